@@ -1,0 +1,83 @@
+package spans
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Shift moves the whole trace in time. Like the other edits, it leaves the ids
+// for [Trace.Identify] to renew.
+func (t *Trace) Shift(by time.Duration) {
+	for s := range t.Root.All() {
+		s.Start, s.End = s.Start.Add(by), s.End.Add(by)
+	}
+}
+
+// Prune removes the spans that are shorter than limit, adds their number to
+// [KeyPrunedSpans] and returns it. It keeps the phases and the approval, which
+// cover the run, and every span that failed or is unfinished, with its
+// ancestors. A link to a removed span goes with it.
+func (t *Trace) Prune(limit time.Duration) int {
+	removed := map[*Span]bool{}
+	var prune func(s *Span) bool
+	prune = func(s *Span) bool {
+		s.Children = slices.DeleteFunc(s.Children, prune)
+		if len(s.Children) > 0 || s.Duration() >= limit || s.Failed || s.Timing == Unfinished || s == t.Root || s.isPartOfRun() {
+			return false
+		}
+		removed[s] = true
+		return true
+	}
+	prune(t.Root)
+	if len(removed) == 0 {
+		return 0
+	}
+	for s := range t.Root.All() {
+		s.Links = slices.DeleteFunc(s.Links, func(link *Span) bool { return removed[link] })
+	}
+	t.Root.Attrs.SetInt(KeyPrunedSpans, t.Root.Attrs.Int(KeyPrunedSpans)+int64(len(removed)))
+	return len(removed)
+}
+
+// isPartOfRun reports whether s is one of the spans that cover a run end to end.
+func (s *Span) isPartOfRun() bool {
+	return s.Kind == Phase || s.Attrs.Str(KeyWaitReason) == WaitApproval
+}
+
+// module.app["blue"].aws_iam_role.task["a \"quoted\" key"]
+var instanceKey = regexp.MustCompile(`\["(?:[^"\\]|\\.)*(?:"\]|"?$)`)
+
+// ["#5f2b51ca2fdc"]
+var hashedKey = regexp.MustCompile(`^\["#[0-9a-f]{12}"\]$`)
+
+// Redact removes the user's text from the trace: it hashes instance keys,
+// drops failure summaries and URLs, and names REST calls by method alone. The
+// hash has no salt, so that two runs can still be compared. Redacting a trace
+// twice changes nothing more.
+func (t *Trace) Redact() {
+	for s := range t.Root.All() {
+		s.Error = ""
+		s.Attrs = slices.DeleteFunc(s.Attrs, func(a Attr) bool { return a.Key == KeyURL })
+		if s.Kind == HTTP {
+			s.Name, _, _ = strings.Cut(s.Name, " ")
+			continue
+		}
+		s.Name = hashKeys(s.Name)
+		s.Attrs.SetStr(KeyAddress, hashKeys(s.Attrs.Str(KeyAddress)))
+		s.Attrs.SetStr(KeyProviderAlias, hashKeys(s.Attrs.Str(KeyProviderAlias)))
+	}
+}
+
+func hashKeys(address string) string {
+	return instanceKey.ReplaceAllStringFunc(address, func(key string) string {
+		if hashedKey.MatchString(key) {
+			return key
+		}
+		sum := sha256.Sum256([]byte(key))
+		return `["#` + hex.EncodeToString(sum[:6]) + `"]`
+	})
+}

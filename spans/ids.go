@@ -1,0 +1,87 @@
+package spans
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"strconv"
+)
+
+// A TraceID identifies a trace in OpenTelemetry.
+type TraceID [16]byte
+
+// A SpanID identifies a span within its trace.
+type SpanID [8]byte
+
+func (id TraceID) String() string { return hex.EncodeToString(id[:]) }
+func (id SpanID) String() string  { return hex.EncodeToString(id[:]) }
+
+// Identify gives the trace and its spans ids that are a hash of their content,
+// so a backend merges a trace that is sent twice and keeps a changed one
+// apart. Call it after any change. A trace with a Parent keeps its trace id.
+func (t *Trace) Identify() {
+	sum := t.digest()
+	if t.Parent == (SpanID{}) {
+		copy(t.ID[:], sum)
+	}
+	n := binary.BigEndian.Uint64(sum[len(t.ID):])
+	for s := range t.Root.All() {
+		if n++; n == 0 { // scatter keeps zero, which is not a valid id
+			n++
+		}
+		binary.BigEndian.PutUint64(s.ID[:], scatter(n))
+	}
+}
+
+// scatter is a bijection, so distinct counters give distinct ids.
+func scatter(n uint64) uint64 {
+	const odd = 0x9e3779b97f4a7c15
+	n = (n ^ n>>32) * odd
+	return (n ^ n>>29) * odd
+}
+
+func (t *Trace) digest() []byte {
+	hash := sha256.New()
+	var buf []byte
+	if t.Parent != (SpanID{}) {
+		buf = append(append(buf, t.ID[:]...), t.Parent[:]...)
+	}
+	buf = appendAttrs(buf, t.Resource)
+	for s := range t.Root.All() {
+		for _, text := range [...]string{
+			s.Name, string(s.Kind), s.Service.Name, s.Service.Version,
+			string(s.Timing), string(s.Match), strconv.FormatBool(s.Failed), s.Error,
+		} {
+			buf = appendText(buf, text)
+		}
+		for _, n := range [...]int64{s.Start.UnixNano(), s.End.UnixNano(), int64(s.Line), int64(len(s.Children)), int64(len(s.Links))} {
+			buf = binary.AppendVarint(buf, n)
+		}
+		for _, link := range s.Links {
+			buf = binary.AppendVarint(appendText(buf, link.Name), link.Start.UnixNano())
+		}
+		hash.Write(appendAttrs(buf, s.Attrs))
+		buf = buf[:0]
+	}
+	return hash.Sum(nil)
+}
+
+func appendText(buf []byte, text string) []byte {
+	return append(binary.AppendVarint(buf, int64(len(text))), text...)
+}
+
+func appendAttrs(buf []byte, attrs Attrs) []byte {
+	buf = binary.AppendVarint(buf, int64(len(attrs)))
+	for _, attr := range attrs {
+		buf = appendText(buf, attr.Key)
+		switch v := attr.Value.(type) {
+		case string:
+			buf = appendText(append(buf, 's'), v)
+		case int64:
+			buf = binary.AppendVarint(append(buf, 'i'), v)
+		case bool:
+			buf = strconv.AppendBool(append(buf, 'b'), v)
+		}
+	}
+	return buf
+}

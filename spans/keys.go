@@ -1,0 +1,95 @@
+package spans
+
+// FormatVersion is the value of [KeyFormatVersion] in the traces that this
+// release builds.
+const FormatVersion = 1
+
+// The attributes that carry a Span's own fields in OTLP. They never appear in
+// [Span.Attrs].
+const (
+	KeyKind   = "tfspan.kind"
+	KeyTiming = "tfspan.timing"
+	KeyMatch  = "tfspan.match"
+	KeyLine   = "tfspan.log.line"
+)
+
+// Attributes of a run.
+const (
+	KeyCommand       = "terraform.command"     // "apply", "state list"; absent when the log does not say
+	KeyParallelism   = "terraform.parallelism" // integer; on commands that walk a graph
+	KeyLogLevel      = "tfspan.log.level"      // the most verbose level seen: "TRACE", "DEBUG", "INFO", "WARN" or "ERROR"
+	KeyFormatVersion = "tfspan.format.version" // integer
+	KeyPrunedSpans   = "tfspan.pruned_spans"   // integer; absent when nothing was pruned
+	KeyInterrupted   = "tfspan.interrupted"    // true after Ctrl-C
+	KeyExitCode      = "process.exit.code"     // integer; known only when tfspan ran the command
+)
+
+// Attributes of a provider process.
+const (
+	KeyPID             = "process.pid" // integer
+	KeyProviderAddress = "terraform.provider.address"
+	KeyProviderAlias   = "terraform.provider.alias"
+)
+
+// Attributes of resources and RPCs.
+const (
+	KeyPhase     = "terraform.phase"            // on both, and on phases: a phase's name
+	KeyAddress   = "terraform.resource.address" // on a resource, whose name it also is
+	KeyType      = "terraform.resource.type"    // on both
+	KeyAction    = "terraform.resource.action"  // on a resource: "create", "read", "update", "replace", "delete", "import", "forget" or "no-op"
+	KeyQueuedMS  = "tfspan.queued_ms"           // on a resource, integer: how long it was ready before it got a slot; absent when the log does not show it
+	KeyRequestID = "terraform.request_id"       // on an RPC
+	KeyRPCMethod = "rpc.method"                 // on an RPC: its protocol 6 name
+)
+
+// Attributes of an HTTP call.
+const (
+	KeyHTTPMethod    = "http.request.method"
+	KeyHTTPStatus    = "http.response.status_code" // integer
+	KeyResendCount   = "http.request.resend_count" // integer; 1 on the first retry, absent on a first attempt
+	KeyServerAddress = "server.address"
+	KeyURL           = "url.full"
+	KeyRegion        = "cloud.region"
+	KeyAWSRequestID  = "aws.request_id"
+	KeyErrorType     = "error.type"
+	KeyThrottled     = "tfspan.throttled" // true, or absent
+)
+
+// KeyWaitReason is the attribute that says what a wait was for.
+const KeyWaitReason = "tfspan.wait.reason"
+
+// The values of [KeyWaitReason].
+const (
+	WaitBackoff  = "backoff"  // between a failed attempt and its retry
+	WaitPoll     = "poll"     // between a waiter's calls
+	WaitLock     = "lock"     // for the state lock
+	WaitApproval = "approval" // at the prompt
+)
+
+// KeyStep is the attribute that says what sort of work a step was.
+const KeyStep = "tfspan.step"
+
+// The values of [KeyStep].
+const (
+	StepBuildGraph      = "build_graph"
+	StepReadState       = "read_state"
+	StepSaveState       = "save_state"
+	StepInstallProvider = "install_provider"
+	StepInstallModule   = "install_module"
+	StepProvisioner     = "provisioner"
+	StepEvaluate        = "evaluate" // a slow variable, local or output
+)
+
+// The names of phases. A destroy is a plan and an apply.
+const (
+	PhaseStartUp     = "start up"
+	PhaseLoadSchemas = "load schemas"
+	PhaseInit        = "init"
+	PhaseInput       = "input" // before 0.12
+	PhaseValidate    = "validate"
+	PhaseRefresh     = "refresh" // before 0.14, after which it is part of the plan
+	PhasePlan        = "plan"
+	PhaseApply       = "apply"
+	PhaseImport      = "import"
+	PhaseEval        = "eval"
+)
