@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"net/url"
 	"os"
@@ -14,7 +13,6 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/tfspan/tfspan/convert"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -106,7 +104,7 @@ func (e *edits) apply(a *app, run loadedRun) {
 	if e.minDuration > 0 {
 		pruned := t.Prune(e.minDuration)
 		changed = changed || pruned > 0
-		a.warn(convert.Warning{File: run.file, Message: fmt.Sprintf("run %d: pruned %s shorter than %s", run.Number, count(pruned, "span"), e.minDuration)})
+		a.remark(run, "pruned %s shorter than %s", count(pruned, "span"), e.minDuration)
 	}
 	if e.shiftToNow {
 		t.Shift(time.Since(t.Root.End).Truncate(time.Millisecond))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"regexp"
 
 	"github.com/tfspan/tfspan/convert"
@@ -16,7 +17,9 @@ type warningLimit struct {
 }
 
 // Warnings that differ only in their figures have the same wording.
-var figure = regexp.MustCompile(`[0-9]+`)
+//
+//	12 · 1m3.5s · 250ms
+var figure = regexp.MustCompile(`([0-9.]+[hmµs]*)+`)
 
 func (a *app) admit(message string) bool {
 	if a.warnings.seen == nil {
@@ -38,6 +41,11 @@ func (a *app) warn(w convert.Warning) {
 	default:
 		a.notef("%s", w)
 	}
+}
+
+// remark is a warning about a run as a whole.
+func (a *app) remark(run loadedRun, format string, args ...any) {
+	a.warn(convert.Warning{File: run.file, Message: fmt.Sprintf("run %d: ", run.Number) + fmt.Sprintf(format, args...)})
 }
 
 func (a *app) reportHiddenWarnings() {

@@ -1,0 +1,55 @@
+package exporter
+
+import (
+	"cmp"
+	"context"
+	"net"
+
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracegrpc"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/encoding/gzip"
+	"google.golang.org/grpc/status"
+)
+
+func newGRPCClient(c *config, w *watch) (client otlptrace.Client, release func() error, err error) {
+	security, port := insecure.NewCredentials(), "80"
+	if c.tls != nil {
+		security, port = credentials.NewTLS(c.tls), "443"
+	}
+	options := []grpc.DialOption{
+		grpc.WithTransportCredentials(security),
+		grpc.WithUserAgent(scopeName),
+		grpc.WithDisableServiceConfig(), // a DNS query that some resolvers leave unanswered
+		grpc.WithUnaryInterceptor(w.intercept),
+		grpc.WithConnectParams(grpc.ConnectParams{
+			Backoff:           backoff.Config{BaseDelay: firstPause, Multiplier: 1.5, MaxDelay: longestPause},
+			MinConnectTimeout: 2 * c.timeout,
+		}),
+	}
+	if c.gzip {
+		options = append(options, grpc.WithDefaultCallOptions(grpc.UseCompressor(gzip.Name)))
+	}
+	conn, err := grpc.NewClient("dns:///"+net.JoinHostPort(c.url.Hostname(), cmp.Or(c.url.Port(), port)), options...)
+	if err != nil {
+		return nil, nil, err
+	}
+	return otlptracegrpc.NewClient(
+		otlptracegrpc.WithGRPCConn(conn),
+		otlptracegrpc.WithHeaders(c.headers),
+		otlptracegrpc.WithTimeout(0), // the context has one
+		otlptracegrpc.WithRetry(otlptracegrpc.RetryConfig{Enabled: true, InitialInterval: firstPause, MaxInterval: longestPause, MaxElapsedTime: c.timeout}),
+	), conn.Close, nil
+}
+
+func (w *watch) intercept(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+	err := invoke(ctx, method, request, reply, conn, options...)
+	if s := status.Convert(err); s.Code() != codes.OK && s.Code() != codes.DeadlineExceeded && ctx.Err() == nil {
+		w.failed("gRPC " + s.Code().String() + ": " + s.Message())
+	}
+	return err
+}
