@@ -46,6 +46,8 @@ for standard input.`,
 	}
 	root.AddCommand(
 		a.convertCommand(),
+		a.exportCommand(),
+		a.runCommand(),
 	)
 	return root
 }

@@ -1,0 +1,143 @@
+// Package capture turns on Terraform's logging for one command, and keeps the
+// log and the output, both of which hold secrets, where only the user can read
+// them.
+package capture
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Capture is the files of one command.
+type Capture struct {
+	// Env is what to add to the command's environment.
+	Env []string
+	// Stdout and Stderr take a copy of the command's output.
+	Stdout, Stderr *os.File
+	// LogPath is the file that the log goes to. It is that of Stderr when the
+	// user has asked for the log on standard error.
+	LogPath string
+
+	dir    string
+	before os.FileInfo // of the user's own log file
+}
+
+// Start makes a private directory and works out the logging from the variables
+// that the user has set.
+func Start() (c *Capture, err error) {
+	c = new(Capture)
+	if c.dir, err = os.MkdirTemp("", "tfspan-"); err != nil {
+		return nil, err
+	}
+	if err := c.start(); err != nil {
+		return nil, errors.Join(err, c.Remove())
+	}
+	return c, nil
+}
+
+func (c *Capture) start() (err error) {
+	if c.dir, err = filepath.Abs(c.dir); err != nil { // a wrapper may change directory
+		return err
+	}
+	if c.Stdout, err = create(filepath.Join(c.dir, "terraform.out")); err != nil {
+		return err
+	}
+	if c.Stderr, err = create(filepath.Join(c.dir, "terraform.err")); err != nil {
+		return err
+	}
+	userChoseLevel := slices.ContainsFunc([]string{"TF_LOG", "TF_LOG_CORE", "TF_LOG_PROVIDER"}, isSet)
+	if !userChoseLevel {
+		c.Env = lightLogging()
+	}
+	switch c.LogPath = os.Getenv("TF_LOG_PATH"); {
+	case c.LogPath == "" && userChoseLevel, c.LogPath == "/dev/stderr":
+		c.LogPath = c.Stderr.Name()
+		return nil
+	case c.LogPath == "/dev/stdout":
+		c.LogPath = c.Stdout.Name()
+		return nil
+	case c.LogPath == "":
+		c.LogPath = filepath.Join(c.dir, "terraform.log")
+		c.Env = append(c.Env, "TF_LOG_PATH="+c.LogPath)
+	}
+	if c.before, err = os.Stat(c.LogPath); err == nil {
+		if !c.before.Mode().IsRegular() {
+			return fmt.Errorf("TF_LOG_PATH is %s, which cannot be read back", c.LogPath)
+		}
+		return nil
+	}
+	log, err := create(c.LogPath) // Terraform would let everyone read it
+	if err != nil {
+		return err
+	}
+	return log.Close()
+}
+
+// lightLogging keeps every line that makes a span and leaves out the SDK's
+// account of each attribute, which is most of a full TRACE log.
+func lightLogging() []string {
+	env := []string{"TF_LOG=TRACE"}
+	if isSet("TF_LOG_SDK") { // the others are its parts
+		return env
+	}
+	for _, entry := range []string{
+		"TF_LOG_SDK=WARN", "TF_LOG_SDK_PROTO=TRACE",
+		"TF_LOG_SDK_FRAMEWORK=WARN", "TF_LOG_SDK_MUX=WARN", "TF_LOG_SDK_HELPER_SCHEMA=WARN",
+	} {
+		if name, _, _ := strings.Cut(entry, "="); !isSet(name) {
+			env = append(env, entry)
+		}
+	}
+	return env
+}
+
+func isSet(name string) bool { return os.Getenv(name) != "" }
+
+func create(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+}
+
+// LogsToStderr reports whether the log is part of the command's standard error.
+func (c *Capture) LogsToStderr() bool { return c.LogPath == c.Stderr.Name() }
+
+// OpenLog returns what the command added to the log.
+func (c *Capture) OpenLog() (io.ReadCloser, error) {
+	log, err := os.Open(c.LogPath)
+	if err != nil {
+		return nil, err
+	}
+	// A file that was replaced or has shrunk is new from its start.
+	if now, err := log.Stat(); err == nil && os.SameFile(c.before, now) && now.Size() >= c.before.Size() {
+		if _, err := log.Seek(c.before.Size(), io.SeekStart); err != nil {
+			return nil, errors.Join(err, log.Close())
+		}
+	}
+	return log, nil
+}
+
+// Output returns what the command printed, less any stream that is the log.
+func (c *Capture) Output() io.Reader {
+	var parts []io.Reader
+	for _, file := range []*os.File{c.Stdout, c.Stderr} {
+		if file.Name() != c.LogPath {
+			parts = append(parts, io.NewSectionReader(file, 0, 1<<62), strings.NewReader("\n"))
+		}
+	}
+	return io.MultiReader(parts...)
+}
+
+// Keep closes the files and leaves them.
+func (c *Capture) Keep() {
+	_, _ = c.Stdout.Close(), c.Stderr.Close()
+}
+
+// Remove deletes the files. A log at the user's own TF_LOG_PATH stays.
+func (c *Capture) Remove() error {
+	c.Keep()
+	return os.RemoveAll(c.dir)
+}

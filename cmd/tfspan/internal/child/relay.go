@@ -1,0 +1,104 @@
+package child
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"time"
+)
+
+// Once the command has exited, a process that it left behind may hold its
+// output open. A relay then waits for lingerTime in all and passes on at most
+// lingerBytes, which is more than a pipe holds of the command's own output.
+const (
+	lingerTime  = 500 * time.Millisecond
+	lingerBytes = 2 << 20
+)
+
+// A relay passes one of the command's streams on and copies it.
+type relay struct {
+	childEnd, ourEnd *os.File
+	to, copy         io.Writer
+	stopResizing     func()
+	err              error
+}
+
+// newRelay gives the command a terminal if to is one, so that it wraps and
+// colours its output as it would have.
+func newRelay(to, copyTo io.Writer) (r *relay, err error) {
+	r = &relay{to: to, copy: copyTo, stopResizing: func() {}}
+	if !r.openTerminal() {
+		r.ourEnd, r.childEnd, err = os.Pipe()
+	}
+	return r, err
+}
+
+func (r *relay) close() {
+	r.stopResizing()
+	_ = r.childEnd.Close()
+	_ = r.ourEnd.Close()
+}
+
+// run is called once the command has started.
+func (r *relay) run(exited <-chan struct{}) {
+	_ = r.childEnd.Close()
+	// A goroutine reads because not every system can interrupt a read.
+	chunks, done := make(chan []byte), make(chan struct{})
+	defer close(done)
+	go r.read(chunks, done)
+
+	for running := true; running; {
+		select {
+		case chunk, ok := <-chunks:
+			if !ok || !r.pass(chunk) {
+				return
+			}
+		case <-exited:
+			running = false
+		}
+	}
+	// Time spent writing to a slow reader does not count.
+	for wait, room := lingerTime, lingerBytes; room > 0; {
+		began := time.Now()
+		select {
+		case chunk, ok := <-chunks:
+			wait, room = wait-time.Since(began), room-len(chunk)
+			if !ok || !r.pass(chunk) {
+				return
+			}
+		case <-time.After(wait):
+			return
+		}
+	}
+}
+
+func (r *relay) read(chunks chan<- []byte, done <-chan struct{}) {
+	defer close(chunks)
+	buf := make([]byte, 64<<10)
+	for {
+		n, err := r.ourEnd.Read(buf)
+		if err != nil { // a terminal ends with EIO rather than EOF
+			return
+		}
+		select {
+		case chunks <- bytes.Clone(buf[:n]):
+		case <-done:
+			return
+		}
+	}
+}
+
+// pass reports whether the stream is still open. When our reader has gone, the
+// command's goes too, as it would have without us.
+func (r *relay) pass(chunk []byte) bool {
+	_, _ = r.copy.Write(chunk)
+	_, err := r.to.Write(chunk)
+	if isClosedPipe(err) {
+		_ = r.ourEnd.Close()
+		return false
+	}
+	if r.err == nil {
+		r.err = err
+	}
+	return true
+}
