@@ -1,0 +1,190 @@
+package record
+
+import (
+	"strings"
+	"time"
+)
+
+// parseHeader fills r from a line that starts a record, and reports whether
+// the line does.
+func parseHeader(line string, r *Record) bool {
+	if len(line) < len("2006/01/02 15:04:05") {
+		return false
+	}
+	switch {
+	case line[0] == '{':
+		return parseJSON(line, r)
+	case line[4] == '-':
+		return parseModern(line, r)
+	case line[4] == '/':
+		return parseCoarse(line, r)
+	}
+	return false
+}
+
+// 2024-02-13T02:52:18.733Z [DEBUG] provider: plugin started: pid=7
+func parseModern(line string, r *Record) bool {
+	stamp, n := parseTime(line)
+	// CI systems stamp lines in the same layout, but with more digits.
+	if n == 0 || stamp.digits != 3 {
+		return false
+	}
+	level, text := cutLevel(line[n:])
+	if level == NoLevel {
+		return false
+	}
+	*r = Record{Time: stamp.nanos, Offset: stamp.offset, Level: level}
+	r.Logger, r.Text = cutLogger(text)
+	return true
+}
+
+// 2017/09/05 13:52:36 [INFO] Terraform version: 0.9.11
+func parseCoarse(line string, r *Record) bool {
+	const length = len("2006/01/02 15:04:05")
+	seconds, ok := parseClock(line, '/', ' ')
+	if !ok || len(line) > length && line[length] != ' ' {
+		return false
+	}
+	level, text := cutLevel(line[length:])
+	*r = Record{Time: seconds * int64(time.Second), Coarse: true, Level: level}
+	r.Logger, r.Text = cutLogger(text)
+	return true
+}
+
+// StripStdPrefix removes the date and level that Go's standard logger puts
+// before a plugin's message, and reports whether there was either.
+//
+//	2021/04/02 17:59:14 [DEBUG] Waiting for state to become: [success]
+func StripStdPrefix(text string) (string, bool) {
+	const length = len("2006/01/02 15:04:05")
+	_, dated := parseClock(text, '/', ' ')
+	if dated {
+		text = text[length:]
+	} else if !strings.HasPrefix(text, "[") {
+		return text, false
+	}
+	level, rest := cutLevel(text)
+	return rest, dated || level != NoLevel
+}
+
+// cutLevel splits " [INFO]  text" into its level and its text.
+func cutLevel(s string) (Level, string) {
+	s = skipSpaces(s)
+	if len(s) < len("[INFO]") || s[0] != '[' {
+		return NoLevel, s
+	}
+	for level := Trace; level > NoLevel; level-- {
+		name := levelNames[level]
+		if end := 1 + len(name); len(s) > end && s[1] == name[0] && s[end] == ']' && s[1:end] == name {
+			return level, skipSpaces(s[end+1:])
+		}
+	}
+	return NoLevel, s
+}
+
+func skipSpaces(s string) string {
+	for s != "" && s[0] == ' ' {
+		s = s[1:]
+	}
+	return s
+}
+
+// cutLogger splits "provider.terraform-provider-aws: text". Core's messages
+// start with words and colons too, so only the names of real loggers count.
+func cutLogger(s string) (logger, text string) {
+	if !strings.HasPrefix(s, "provi") && !strings.HasPrefix(s, "plugin") &&
+		!strings.HasPrefix(s, "backend-") && !strings.HasPrefix(s, "unmanaged.") {
+		return "", s
+	}
+	word, text, _ := strings.Cut(s, " ")
+	logger, colon := strings.CutSuffix(word, ":")
+	family, _, _ := strings.Cut(logger, ".")
+	known := family == "provider" || family == "provisioner" || family == "plugin" || family == "unmanaged" ||
+		strings.HasPrefix(family, "backend-")
+	// An empty line of plugin output is logged as the name alone.
+	if !known || !colon && text != "" {
+		return "", s
+	}
+	return logger, text
+}
+
+// An instant is a parsed RFC 3339 time.
+type instant struct {
+	nanos  int64
+	offset int32
+	digits int // how many digits the fraction of a second had
+}
+
+// parseTime reads the time at the start of s and returns its length, or 0. It
+// runs on every line, where time.Parse would be a large part of the cost.
+//
+//	2024-02-13T02:52:18.733Z
+//	2025-09-09T10:55:44.444028+03:00
+func parseTime(s string) (instant, int) {
+	seconds, ok := parseClock(s, '-', 'T')
+	if !ok {
+		return instant{}, 0
+	}
+	var t instant
+	n := len("2006-01-02T15:04:05")
+	if n < len(s) && s[n] == '.' {
+		scale := int64(time.Second)
+		for n++; n < len(s) && isDigit(s[n]); n++ {
+			scale /= 10
+			t.nanos += int64(s[n]-'0') * scale
+			t.digits++
+		}
+	}
+	offset, length := parseZone(s[n:])
+	if length == 0 {
+		return instant{}, 0
+	}
+	t.offset = offset
+	t.nanos += (seconds - int64(offset)) * int64(time.Second)
+	return t, n + length
+}
+
+// parseZone reads "Z", "+0700" or "-03:30" as seconds east of UTC.
+func parseZone(s string) (offset int32, length int) {
+	if strings.HasPrefix(s, "Z") {
+		return 0, 1
+	}
+	if length = len("+0700"); len(s) > length && s[3] == ':' {
+		length++
+	}
+	if len(s) < length || s[0] != '+' && s[0] != '-' {
+		return 0, 0
+	}
+	hours, minutes := twoDigits(s, 1), twoDigits(s, length-2)
+	if hours > 23 || minutes > 59 {
+		return 0, 0
+	}
+	if offset = int32(hours*3600 + minutes*60); s[0] == '-' {
+		offset = -offset
+	}
+	return offset, length
+}
+
+// parseClock reads a date of this century and a time of day as if in UTC.
+func parseClock(s string, dateMark, timeMark byte) (seconds int64, ok bool) {
+	if len(s) < len("2006-01-02T15:04:05") || s[:2] != "20" ||
+		s[4] != dateMark || s[7] != dateMark || s[10] != timeMark || s[13] != ':' || s[16] != ':' {
+		return 0, false
+	}
+	year, month, day := twoDigits(s, 2), twoDigits(s, 5), twoDigits(s, 8)
+	hour, minute, second := twoDigits(s, 11), twoDigits(s, 14), twoDigits(s, 17)
+	if year > 99 || month < 1 || month > 12 || day < 1 || day > 31 || hour > 23 || minute > 59 || second > 60 {
+		return 0, false
+	}
+	return time.Date(2000+year, time.Month(month), day, hour, minute, second, 0, time.UTC).Unix(), true
+}
+
+// twoDigits returns the number at s[i:i+2], or 100 if there is none.
+func twoDigits(s string, i int) int {
+	if !isDigit(s[i]) || !isDigit(s[i+1]) {
+		return 100
+	}
+	return int(s[i]-'0')*10 + int(s[i+1]-'0')
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -1,0 +1,58 @@
+package record
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// {"@level":"debug","@message":"plugin started","@module":"provider","@timestamp":"2024-01-15T09:52:18.086025Z","pid":7}
+func parseJSON(line string, r *Record) bool {
+	if !strings.Contains(line, `"@level"`) {
+		return false
+	}
+	found := Record{JSON: line}
+	hasMessage := false
+	gjson.Parse(line).ForEach(func(key, value gjson.Result) bool {
+		switch key.Str {
+		case "@level":
+			found.Level = jsonLevel(value.Str)
+		case "@message":
+			found.Text, hasMessage = value.Str, true
+		case "@module":
+			found.Logger = value.Str
+		case "@timestamp":
+			stamp, _ := parseTime(value.Str)
+			found.Time, found.Offset = stamp.nanos, stamp.offset
+		}
+		// Keys are sorted, so the fields come after these four.
+		return found.Time == 0 || found.Level == NoLevel || !hasMessage
+	})
+	if found.Time == 0 || found.Level == NoLevel {
+		return false
+	}
+	*r = found
+	return true
+}
+
+func jsonLevel(name string) Level {
+	for level := Trace; level > NoLevel; level-- {
+		if strings.EqualFold(name, levelNames[level]) {
+			return level
+		}
+	}
+	return NoLevel
+}
+
+func appendJSONFields(fields Fields, object string) Fields {
+	gjson.Parse(object).ForEach(func(key, value gjson.Result) bool {
+		switch {
+		case value.Type != gjson.String:
+			fields = append(fields, Field{Key: key.Str, Value: value.Raw})
+		case len(value.Raw) > 1 && strings.HasSuffix(value.Raw, `"`): // or the input was cut inside it
+			fields = append(fields, Field{Key: key.Str, Value: value.Str})
+		}
+		return true
+	})
+	return fields
+}

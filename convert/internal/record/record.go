@@ -1,0 +1,86 @@
+// Package record splits a saved log into records. It undoes what happened to
+// the text on its way into the file (compression, encoding, colour, CI
+// prefixes, table rows) and knows the syntax of a log line, but none of
+// Terraform's messages.
+package record
+
+import "strings"
+
+// Level is a record's severity. A greater level is more verbose.
+type Level uint8
+
+// The levels. Old releases wrote some lines with none.
+const (
+	NoLevel Level = iota
+	Error
+	Warn
+	Info
+	Debug
+	Trace
+)
+
+var levelNames = [...]string{"", "ERROR", "WARN", "INFO", "DEBUG", "TRACE"}
+
+func (l Level) String() string { return levelNames[l] }
+
+// A Record is one log entry with the lines that continue it.
+//
+// Its strings share memory with a large block of input, so whoever keeps one
+// must copy it.
+type Record struct {
+	Line int // the line on which it starts, from 1
+
+	// Time is in nanoseconds since 1970. It is zero for text that has no header
+	// before it, such as prose above the log or the lines after a JSON record.
+	Time int64
+	// Offset is the zone that Time was written in, in seconds east of UTC.
+	Offset int32
+	// Coarse marks the header of Terraform 0.14 and older: whole seconds and no
+	// zone. Time then reads the clock as if it were UTC.
+	Coarse bool
+	// Cut is set when the input ends inside the record's last line.
+	Cut   bool
+	Level Level
+
+	// Logger is the name of a plugin's or a backend's logger, or in JSON
+	// whatever @module holds. It is empty on core's own lines.
+	Logger string
+	// Text is the message. In a text log it goes on with the fields and with
+	// every later line that has no header, less the blank ones: nothing in the
+	// syntax tells a multi-line message from terminal output that follows it.
+	Text string
+	// JSON is the whole object of a JSON record, or empty.
+	JSON string
+}
+
+// Head returns the first line of Text.
+func (r *Record) Head() string {
+	head, _, _ := strings.Cut(r.Text, "\n")
+	return head
+}
+
+const timestampKey = "timestamp="
+
+// OwnTime returns the time at which a plugin wrote the record, which core adds
+// as the last field when it relays structured output. It returns false for
+// plain output.
+func (r *Record) OwnTime() (int64, bool) {
+	text, key := r.Text, timestampKey
+	if r.JSON != "" {
+		text, key = r.JSON, `"timestamp":`
+	}
+	// Try the usual place first: strings.LastIndex is slow on a long body.
+	from := max(0, len(text)-64)
+	at := strings.Index(text[from:], key)
+	if at < 0 {
+		if from = 0; !strings.Contains(text, key) {
+			return 0, false
+		}
+		at = strings.LastIndex(text, key)
+	}
+	if at += from; r.JSON == "" && (at == 0 || text[at-1] != ' ' && text[at-1] != '\n') {
+		return 0, false
+	}
+	stamp, n := parseTime(strings.TrimLeft(text[at+len(key):], `" `))
+	return stamp.nanos, n > 0
+}
