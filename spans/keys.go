@@ -15,13 +15,14 @@ const (
 
 // Attributes of a run.
 const (
-	KeyCommand       = "terraform.command"     // "apply", "state list"; absent when the log does not say
-	KeyParallelism   = "terraform.parallelism" // integer; on commands that walk a graph
-	KeyLogLevel      = "tfspan.log.level"      // the most verbose level seen: "TRACE", "DEBUG", "INFO", "WARN" or "ERROR"
-	KeyFormatVersion = "tfspan.format.version" // integer
-	KeyPrunedSpans   = "tfspan.pruned_spans"   // integer; absent when nothing was pruned
-	KeyInterrupted   = "tfspan.interrupted"    // true after Ctrl-C
-	KeyExitCode      = "process.exit.code"     // integer; known only when tfspan ran the command
+	KeyCommand         = "terraform.command"       // "apply", "state list"; absent when the log does not say
+	KeyCommandInferred = "tfspan.command.inferred" // true when the command is taken from what the run did
+	KeyParallelism     = "terraform.parallelism"   // integer; on commands that walk a graph
+	KeyLogLevel        = "tfspan.log.level"        // the most verbose level seen: "TRACE", "DEBUG", "INFO", "WARN" or "ERROR"
+	KeyFormatVersion   = "tfspan.format.version"   // integer
+	KeyPrunedSpans     = "tfspan.pruned_spans"     // integer; absent when nothing was pruned
+	KeyInterrupted     = "tfspan.interrupted"      // true after Ctrl-C
+	KeyExitCode        = "process.exit.code"       // integer; known only when tfspan ran the command
 )
 
 // Attributes of a provider process.

@@ -1,0 +1,311 @@
+// Package event turns records into typed events. The differences between
+// releases end here, and so do the secrets: an event holds only text that may
+// go into a span, and hashes of the rest.
+package event
+
+import (
+	"time"
+
+	"github.com/tfspan/tfspan/convert/internal/record"
+)
+
+// An Event is a pointer to one of the structs in this file.
+type Event interface{ At() *Pos }
+
+// Pos is when and where something was logged. The zero Pos means "not logged".
+type Pos struct {
+	Time int64 // nanoseconds since 1970
+	Line int32
+	// Coarse is set when only the second was logged. Time is then the earliest
+	// that the lines before it allow.
+	Coarse bool
+}
+
+// At returns p, so that every struct that embeds a Pos is an Event.
+func (p *Pos) At() *Pos { return p }
+
+// Known reports whether p has a time.
+func (p Pos) Known() bool { return p.Time != 0 }
+
+// Latest returns the last instant that p may stand for, given that logs cut
+// their times and do not round them.
+func (p Pos) Latest() int64 {
+	unit := int64(time.Millisecond)
+	if p.Coarse {
+		unit = int64(time.Second)
+	}
+	return p.Time - p.Time%unit + unit - 1
+}
+
+// RunStart is the version banner.
+type RunStart struct {
+	Pos
+	OpenTofu bool
+	Version  string
+}
+
+// RunEnd follows the events of every run. Its Pos is the run's last record.
+type RunEnd struct {
+	Pos
+	First       Pos          // the run's first record
+	Level       record.Level // the most verbose level seen
+	ZoneAssumed bool         // its times had no zone, and nothing gave one
+	Last        bool         // the log ends here
+	Truncated   bool         // it ends because the gzip data does
+}
+
+// Debug is the least verbose level that shows API calls.
+const Debug = record.Debug
+
+// Command is the command line, less everything that the user chose freely.
+type Command struct {
+	Pos
+	Name        string // empty if it is no command that Terraform has
+	Parallelism int    // 0 if not given
+}
+
+// A Milestone is a turn in the run as a whole.
+type Milestone struct {
+	Pos
+	Kind  MilestoneKind
+	Phase string // a phase name from package spans, where Kind has one and it is known
+}
+
+// MilestoneKind says which turn.
+type MilestoneKind uint8
+
+// The milestones.
+const (
+	OperationStarted MilestoneKind = iota // a plan, apply or refresh has begun
+	LoadingSchemas
+	PhaseCalled   // the backend asked for Phase
+	BuildingGraph // for Phase
+	WalkStarted   // of Phase
+	CheckingPlan  // the plan walk is over, and its apply graph is being built as a check
+	NothingToApply
+	Prompted  // for approval
+	Completed // only clean-up can follow
+	Interrupted
+	ChangeDone // some resource's change was written to the state
+	Tick       // the next line after work whose end is not logged
+)
+
+// Work is the start or the end of something that Terraform does itself.
+type Work struct {
+	Pos
+	Step string // a value of spans.KeyStep, or spans.WaitLock; empty when the open work ends
+	Name string
+	// Brief work has no end line, and ends at the next Tick.
+	Brief bool
+	// Routine work happens after every resource and matters only when slow.
+	Routine bool
+}
+
+// A Vertex event is a step in the walk of a graph node.
+type Vertex struct {
+	Pos
+	Node  *Node
+	Stage VertexStage
+}
+
+// VertexStage says which step.
+type VertexStage uint8
+
+// The stages.
+const (
+	Ready     VertexStage = iota // its dependencies are done; it has no slot yet
+	Expanding                    // it only holds other vertices
+	Evaluated                    // its own work is over (before 0.14)
+	Done
+)
+
+// A Mark is a line of core's that names a resource instance, which must hold a
+// slot at that moment.
+type Mark struct {
+	Pos
+	Node *Node
+	Kind MarkKind
+	// Detail is the action, as spans.KeyAction has it, or the provisioner.
+	Detail string
+}
+
+// MarkKind says what the instance was doing.
+type MarkKind uint8
+
+// The marks, in the order that they come in.
+const (
+	Working      MarkKind = iota // no more than that
+	Upgrading                    // UpgradeResourceState is next
+	Refreshing                   // ReadResource is next
+	NoRefresh                    // there is no ReadResource after all
+	Planning                     // validation and PlanResourceChange are next
+	PlanReturned                 // a PlanResourceChange has returned, but a replacement has two
+	Planned                      // planning is over
+	Reading                      // ReadDataSource is next
+	ApplyStarted                 // logged at INFO, just before Applying
+	Applying                     // ApplyResourceChange is next
+	Returned                     // the last RPC has returned
+	Provisioning
+)
+
+// A Failure is an error that fails the run.
+type Failure struct {
+	Pos
+	Node    *Node // nil if the line does not say whose it is
+	Summary string
+	// Printed marks an error from Terraform's output, not from its log.
+	Printed bool
+	// Crash marks a panic, which ends the process at once.
+	Crash bool
+	// Precedes is set when the next event is the end of the vertex that failed,
+	// unless another goroutine's line came between.
+	Precedes bool
+}
+
+// Needs says which provider configuration serves a node.
+type Needs struct {
+	Pos
+	Node, Provider *Node
+}
+
+// References lists nodes that a node waits for.
+type References struct {
+	Pos
+	Node *Node
+	On   []*Node
+	// Stored marks an order of destruction, taken from the state. It is reversed
+	// later, and silently, for create_before_destroy.
+	Stored bool
+}
+
+// ProviderReady says that the process that started last serves this configuration.
+type ProviderReady struct {
+	Pos
+	Provider *Node
+}
+
+// A Plugin event is a step in the life of a plugin process.
+type Plugin struct {
+	Pos
+	Stage   PluginStage
+	Binary  Binary
+	PID     int    // 0 if not logged
+	Problem string // how it died, for Exited and Panicked
+}
+
+// PluginStage says which step.
+type PluginStage uint8
+
+// The stages.
+const (
+	Preparing PluginStage = iota // the only sign of a start at INFO; it has no Binary
+	Starting
+	Started
+	Serving // the handshake is done; it has no Binary after 0.11
+	Panicked
+	Exited
+)
+
+// A Binary is a plugin's executable.
+type Binary struct {
+	Name        string // "terraform-provider-aws"; empty if the line does not say
+	Version     string
+	Address     string // "registry.terraform.io/hashicorp/aws", if the path shows it
+	Provisioner bool
+}
+
+// An Origin says who wrote a line.
+type Origin struct {
+	Core      bool   // Terraform itself or its backend
+	Plugin    string // a Binary's Name, if the line shows it
+	RequestID string // tf_req_id, if the line has one
+}
+
+// An RPC event is a provider's line about a request from core.
+type RPC struct {
+	Pos
+	Origin
+	Stage  RPCStage
+	Method string // as in protocol 6
+	Type   string // of resource or data source
+	// Summary is the error, for RPCFailed.
+	Summary string
+}
+
+// RPCStage says what the line shows.
+type RPCStage uint8
+
+// The stages.
+const (
+	RPCActive RPCStage = iota // only that the request was running
+	RPCReceived
+	RPCFailed
+	RPCServed
+)
+
+// A Request is an attempt at an API call.
+type Request struct {
+	Pos
+	Origin
+	Pairing
+	Name    string // "IAM.CreateRole" or "GET /users/{id}"
+	Method  string
+	Host    string
+	URL     string
+	Region  string
+	Attempt int // from 1; 0 if the log does not say
+	// Fingerprint is equal for requests with the same method, URL and body.
+	Fingerprint uint64
+	Tokens      Tokens
+	// Unanswered marks a dialect that never logs responses.
+	Unanswered bool
+}
+
+// A Response ends an attempt.
+type Response struct {
+	Pos
+	Origin
+	Pairing
+	Status   int // 0 if there was none, as when the network failed
+	Duration time.Duration
+	// NotBefore bounds the start of a call whose request is not logged: it is
+	// the time of the plugin's previous line.
+	NotBefore int64
+	AWSID     string
+	ErrorType string // set when the attempt failed
+	Throttled bool
+	NotFound  bool
+	Tokens    Tokens
+	// Request is what the response itself says of its request, for use when
+	// that was not logged. It is never nil.
+	Request *Request
+	// Amends is set when this is only the body of an earlier response.
+	Amends *Response
+}
+
+// Pairing is what a request and its response have in common.
+type Pairing struct {
+	Key uint64
+	// Unique is set when no other request has the same Key.
+	Unique bool
+}
+
+// A Hook is a line of Terraform's own output about a resource instance. Only
+// -json output gives it a time.
+type Hook struct {
+	Pos
+	Node *Node
+	// Action is as spans.KeyAction has it, or HookRefresh or HookProvision.
+	Action  string
+	End     bool
+	ID      ID
+	Elapsed time.Duration // rounded to seconds, on an End; negative if not given
+	// Provisioner is set for HookProvision.
+	Provisioner string
+}
+
+// The actions of a Hook that are no resource's action.
+const (
+	HookRefresh   = "refresh"
+	HookProvision = "provision"
+)

@@ -1,0 +1,219 @@
+package event
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A Node is a vertex of Terraform's graph. Within a run, one name is one *Node.
+type Node struct {
+	// Address is the node's name without its role: an instance's address, or
+	// such as `module.app.local.tags` and `provider["…/aws"].west`.
+	Address string
+	// Config is Address without instance keys.
+	Config string
+	// Module is the path at the start of Config, such as "module.app".
+	Module string
+	Kind   NodeKind
+	// Type is a resource's type, or a provider's source address.
+	Type  string
+	Alias string // a provider's
+	Data  bool   // it is a data source
+
+	Destroy bool // it deletes an object
+	Group   bool // it stands for all instances of Config, or expands a module
+	Close   bool // it ends a module or a provider
+}
+
+// NodeKind says what a node stands for.
+type NodeKind uint8
+
+// The kinds.
+const (
+	OtherNode NodeKind = iota
+	ResourceNode
+	ProviderNode
+	ModuleNode
+	ValueNode // a variable, local or output
+)
+
+// node returns the node of a name.
+//
+//	module.app["blue"].aws_iam_role.task[0] (destroy deposed 67a2a594)
+//	module.app.provider["registry.terraform.io/hashicorp/aws"].west (close)
+func (d *Decoder) node(name string) *Node {
+	if n := d.nodes[name]; n != nil {
+		return n
+	}
+	name = strings.Clone(name)
+	n := parseNode(name)
+	d.nodes[name] = n
+	return n
+}
+
+// quotedNode reads a name that was written with %q from the start of text.
+func (d *Decoder) quotedNode(text string) (n *Node, rest string) {
+	quoted, err := strconv.QuotedPrefix(text)
+	if err != nil {
+		return nil, text
+	}
+	name, err := strconv.Unquote(quoted)
+	if err != nil {
+		return nil, text
+	}
+	return d.node(name), text[len(quoted):]
+}
+
+// resource reads the address of a resource from the start of text.
+func (d *Decoder) resource(text string) (n *Node, rest string) {
+	length := addressLength(text)
+	if strings.IndexByte(text[:length], '.') < 0 {
+		return nil, text
+	}
+	if n = d.node(text[:length]); n.Kind != ResourceNode {
+		return nil, text
+	}
+	return n, text[length:]
+}
+
+func parseNode(name string) *Node {
+	length := addressLength(name)
+	n := &Node{Address: name[:length]}
+	role := name[length:]
+	// Before 0.12 an instance was "aws_instance.web #0" or "aws_instance.web.0".
+	if index, ok := strings.CutPrefix(role, " #"); ok {
+		index, role, _ = strings.Cut(index, " ")
+		if role = " " + role; isNumber(index) {
+			n.Address += "[" + index + "]"
+		}
+	} else if dot := strings.LastIndexByte(n.Address, '.'); dot > 0 && isNumber(n.Address[dot+1:]) {
+		n.Address = n.Address[:dot] + "[" + n.Address[dot+1:] + "]"
+	}
+	if role = strings.TrimSpace(role); role != "" && role[0] != '(' {
+		return n
+	}
+	n.Destroy = strings.HasPrefix(role, "(destroy") || strings.HasPrefix(role, "(deposed")
+	n.Close = role == "(close)"
+	n.Group = strings.HasPrefix(role, "(expand") || strings.HasSuffix(role, " state)")
+	n.classify()
+	return n
+}
+
+func (n *Node) classify() {
+	n.Config = withoutKeys(n.Address)
+	parts := strings.Split(n.Config, ".")
+	depth := 0
+	for depth+1 < len(parts) && parts[depth] == "module" {
+		depth += 2
+	}
+	n.Module, parts = strings.Join(parts[:depth], "."), parts[depth:]
+	switch {
+	case len(parts) == 0:
+		n.Kind = ModuleNode
+	case parts[0] == "provider":
+		n.classifyProvider(parts[1:])
+	case len(parts) == 2 && (parts[0] == "var" || parts[0] == "local" || parts[0] == "output"):
+		n.Kind = ValueNode
+	case len(parts) == 3 && (parts[0] == "data" || parts[0] == "ephemeral"):
+		n.Kind, n.Type, n.Data = ResourceNode, parts[1], true
+	case len(parts) == 2 && parts[0] != "meta" && parts[0] != "provisioner" && parts[0] != "check" && parts[1] != "":
+		n.Kind, n.Type = ResourceNode, parts[0]
+	}
+}
+
+// provider["registry.terraform.io/hashicorp/aws"].west
+// provider.aws.west
+func (n *Node) classifyProvider(parts []string) {
+	if _, source, ok := strings.Cut(n.Address, `provider["`); ok {
+		n.Type, _, _ = strings.Cut(source, `"`)
+		n.Config = strings.TrimPrefix(n.Module+`.provider["`+n.Type+`"]`, ".")
+		if len(parts) > 0 {
+			n.Config += "." + parts[0]
+		}
+	} else if len(parts) > 0 {
+		n.Type, parts = parts[0], parts[1:]
+	}
+	if len(parts) > 0 {
+		n.Alias = parts[0]
+	}
+	if isSourceAddress(n.Type) {
+		n.Kind = ProviderNode
+	}
+}
+
+// Plugin returns the likely name of the binary that serves a resource or a
+// provider.
+func (n *Node) Plugin() string {
+	if n.Kind == ProviderNode {
+		return providerPrefix + n.Type[strings.LastIndexByte(n.Type, '/')+1:]
+	}
+	return PluginOfType(n.Type)
+}
+
+// PluginOfType returns the binary that a resource type's name implies.
+func PluginOfType(resourceType string) string {
+	name, _, _ := strings.Cut(resourceType, "_")
+	return providerPrefix + name
+}
+
+// addressLength returns the length of the address at the start of s. Keys may
+// hold anything, spaces and brackets included.
+func addressLength(s string) int {
+	n := 0
+	for n < len(s) {
+		switch c := s[n]; {
+		case isNameByte(c) || c == '.' && n+1 < len(s) && isNameByte(s[n+1]):
+			n++
+		case c == '[' && n > 0:
+			key := keyLength(s[n:])
+			if key == 0 {
+				return n
+			}
+			n += key
+		default:
+			return n
+		}
+	}
+	return n
+}
+
+// keyLength returns the length of the [0] or ["key"] at the start of s, or 0.
+func keyLength(s string) int {
+	if !strings.HasPrefix(s, `["`) {
+		if end := strings.IndexByte(s[:min(len(s), 12)], ']'); end > 0 && isNumber(s[1:end]) {
+			return end + 1
+		}
+		return 0
+	}
+	for i := len(`["`); i+1 < len(s) && s[i] != '\n'; i++ {
+		switch {
+		case s[i] == '\\':
+			i++
+		case s[i] == '"' && s[i+1] == ']':
+			return i + 2
+		case s[i] == '"':
+			return 0
+		}
+	}
+	return 0
+}
+
+func withoutKeys(address string) string {
+	var config strings.Builder
+	for {
+		at := strings.IndexByte(address, '[')
+		if at < 0 {
+			return config.String() + address
+		}
+		config.WriteString(address[:at])
+		address = address[at+max(1, keyLength(address[at:])):]
+	}
+}
+
+func isNameByte(c byte) bool { return isAlnum(c) || c == '_' || c == '-' || c >= 0x80 }
+
+func isAlnum(c byte) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
