@@ -9,6 +9,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/tfspan/tfspan/convert/internal/event"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -65,6 +66,12 @@ func (w Warning) String() string { return fmt.Sprintf("%s:%d: %s", w.File, w.Lin
 // as soon as it ends. An error is the last thing it yields. Errors name the log.
 func Runs(log io.Reader, opts Options) iter.Seq2[*Run, error] {
 	return func(yield func(*Run, error) bool) {
-		yield(nil, errors.ErrUnsupported)
+		c := conversion{Options: opts, decoder: event.NewDecoder(log, opts.Timezone)}
+		if c.Name == "" {
+			c.Name = "log"
+		}
+		if err := c.convert(func(run *Run) bool { return yield(run, nil) }); err != nil {
+			yield(nil, err)
+		}
 	}
 }
