@@ -47,6 +47,7 @@ for standard input.`,
 	root.AddCommand(
 		a.convertCommand(),
 		a.exportCommand(),
+		a.reportCommand(),
 		a.runCommand(),
 	)
 	return root

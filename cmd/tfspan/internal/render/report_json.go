@@ -1,0 +1,165 @@
+package render
+
+import (
+	"time"
+
+	"github.com/tfspan/tfspan/spans"
+	"github.com/tfspan/tfspan/spans/analysis"
+)
+
+// RunJSON is one run of `report --format json`. Its names are a public
+// contract, listed in docs/report.md. Lists are never null.
+type RunJSON struct {
+	Run            int              `json:"run"`
+	Name           string           `json:"name"`
+	Command        string           `json:"command"`
+	Version        string           `json:"version"`
+	LogLevel       string           `json:"log_level"`
+	Start          time.Time        `json:"start"`
+	Outcome        analysis.Outcome `json:"outcome"`
+	DurationMS     int64            `json:"duration_ms"`
+	Findings       []findingJSON    `json:"findings"`
+	Breakdown      []partJSON       `json:"breakdown"`
+	Walk           *walkJSON        `json:"walk"`
+	CriticalPath   []stepJSON       `json:"critical_path"`
+	Parallelism    []predictionJSON `json:"parallelism"`
+	NoPrediction   string           `json:"no_prediction,omitempty"`
+	Calls          int              `json:"calls"`
+	ThrottledCalls int              `json:"throttled_calls"`
+	Failures       []failureJSON    `json:"failures"`
+	Running        []activityJSON   `json:"running"`
+	Resources      []groupJSON      `json:"resources"`
+	Modules        []groupJSON      `json:"modules"`
+	Types          []groupJSON      `json:"types"`
+	Operations     []operationJSON  `json:"operations"`
+	Caveats        []string         `json:"caveats"`
+}
+
+type (
+	findingJSON struct {
+		Code      string `json:"code"`
+		Message   string `json:"message"`
+		Advice    string `json:"advice"`
+		AtStakeMS int64  `json:"at_stake_ms"`
+		SpanID    string `json:"span_id,omitempty"`
+	}
+	partJSON struct {
+		Category analysis.Category `json:"category"`
+		MS       int64             `json:"ms"`
+	}
+	walkJSON struct {
+		Phase       string `json:"phase"`
+		MS          int64  `json:"ms"`
+		Parallelism int    `json:"parallelism,omitempty"`
+	}
+	stepJSON struct {
+		Address   string           `json:"address"`
+		Action    string           `json:"action,omitempty"`
+		MS        int64            `json:"ms"`
+		WaitedFor analysis.Blocker `json:"waited_for"`
+		Breakdown []partJSON       `json:"breakdown"`
+		SpanID    string           `json:"span_id"`
+	}
+	predictionJSON struct {
+		Value  int   `json:"value"`
+		WalkMS int64 `json:"walk_ms"`
+	}
+	failureJSON struct {
+		Address string `json:"address"`
+		Error   string `json:"error"`
+		Line    int    `json:"line"`
+		SpanID  string `json:"span_id"`
+	}
+	activityJSON struct {
+		Kind   spans.Kind `json:"kind"`
+		Name   string     `json:"name"`
+		MS     int64      `json:"ms"`
+		Doing  string     `json:"doing"`
+		Line   int        `json:"line"`
+		SpanID string     `json:"span_id"`
+	}
+	groupJSON struct {
+		Name    string `json:"name"`
+		Count   int    `json:"count"`
+		TotalMS int64  `json:"total_ms"`
+		MaxMS   int64  `json:"max_ms"`
+		SpanID  string `json:"span_id"`
+	}
+	operationJSON struct {
+		groupJSON
+		Throttled int   `json:"throttled"`
+		Retries   int   `json:"retries"`
+		BackoffMS int64 `json:"backoff_ms"`
+	}
+)
+
+// ReportJSON returns the report of a log's run, counting from 1.
+func ReportJSON(number int, r *analysis.Report) RunJSON {
+	out := RunJSON{
+		Run: number, Name: r.Name, Command: r.Command, Version: r.Service.Version, LogLevel: r.LogLevel,
+		Start: r.Start, Outcome: r.Outcome, DurationMS: ms(r.Duration), Breakdown: partsJSON(r.Breakdown),
+		Calls: r.Calls, ThrottledCalls: r.ThrottledCalls, Caveats: append([]string{}, r.Caveats...),
+		Resources: each(r.Resources, toGroup), Modules: each(r.Modules, toGroup), Types: each(r.Types, toGroup),
+		Operations: each(r.Operations, func(op analysis.Operation) operationJSON {
+			return operationJSON{toGroup(op.Group), op.Throttled, op.Retries, ms(op.Backoff)}
+		}),
+		Findings: each(r.Findings, func(f analysis.Finding) findingJSON {
+			return findingJSON{f.Code, f.Message, f.Advice, ms(f.AtStake), idOf(f.Span)}
+		}),
+		Failures: each(r.Failures, func(f analysis.Failure) failureJSON {
+			return failureJSON{f.Address, f.Error, f.Line, idOf(f.Span)}
+		}),
+		Running: each(r.Running, func(a analysis.Activity) activityJSON {
+			return activityJSON{a.Kind, a.Name, ms(a.Elapsed), a.Doing, a.Line, idOf(a.Span)}
+		}),
+	}
+	walk := r.Walk
+	if walk == nil {
+		walk = &analysis.Walk{NoPrediction: "the log shows no resource being planned or applied"}
+	} else {
+		out.Walk = &walkJSON{walk.Phase, ms(walk.Duration), r.Parallelism}
+	}
+	out.NoPrediction = walk.NoPrediction
+	out.CriticalPath = each(walk.CriticalPath, func(s analysis.Step) stepJSON {
+		return stepJSON{s.Address, s.Action, ms(s.Duration), s.WaitedFor, partsJSON(s.Breakdown), idOf(s.Span)}
+	})
+	out.Parallelism = each(walk.Predictions, func(p analysis.Prediction) predictionJSON {
+		return predictionJSON{p.Parallelism, ms(p.Duration)}
+	})
+	return out
+}
+
+func toGroup(g analysis.Group) groupJSON {
+	return groupJSON{g.Name, g.Count, ms(g.Total), ms(g.Max), idOf(g.Slowest)}
+}
+
+// partsJSON rounds the running total, so that the parts add up to the rounded whole.
+func partsJSON(parts []analysis.Part) []partJSON {
+	out := []partJSON{}
+	var total time.Duration
+	for i, part := range parts {
+		before := ms(total)
+		total += part.Time
+		if n := ms(total) - before; n > 0 || i == 0 {
+			out = append(out, partJSON{part.Category, n})
+		}
+	}
+	return out
+}
+
+func ms(d time.Duration) int64 { return d.Round(time.Millisecond).Milliseconds() }
+
+func idOf(id spans.SpanID) string {
+	if id == (spans.SpanID{}) {
+		return ""
+	}
+	return id.String()
+}
+
+func each[A, B any](list []A, convert func(A) B) []B {
+	out := make([]B, len(list))
+	for i, item := range list {
+		out[i] = convert(item)
+	}
+	return out
+}

@@ -1,0 +1,111 @@
+// Package analysis says where the time of a run went and what would shorten it.
+//
+// It reads only the trace, so a saved trace gives the same answer as its log.
+// Names, addresses and messages hold text from the log: escape them for
+// wherever they are shown.
+package analysis
+
+import (
+	"time"
+
+	"github.com/tfspan/tfspan/spans"
+)
+
+// A Report is the analysis of one run. It does not keep the trace alive.
+type Report struct {
+	Name        string // "terraform apply"
+	Command     string // "apply"; empty when the log does not say
+	Service     spans.Service
+	LogLevel    string
+	Start       time.Time
+	Duration    time.Duration
+	Outcome     Outcome
+	Parallelism int // the run's -parallelism, or 0 when it has none
+
+	// Breakdown sums to Duration, largest part first. Every instant is shared
+	// equally among the things that were in progress.
+	Breakdown []Part
+	// Walk is the run's last plan or apply that visited a resource, or nil.
+	Walk *Walk
+
+	// These are totals over the whole run, largest first. Modules is empty when
+	// every resource is in the root module.
+	Resources, Modules, Types []Group
+	Operations                []Operation
+	Calls, ThrottledCalls     int
+
+	// Failures holds the resources that failed, in the order that they did.
+	Failures []Failure
+	// Running holds what had not ended when the log did, oldest first.
+	Running []Activity
+	// Findings starts with how the run ended, if it did not end well. The rest
+	// are in order of the time at stake.
+	Findings []Finding
+	// Caveats are sentences on what the trace had to infer, guess or leave out.
+	Caveats []string
+}
+
+// An Outcome is how a run ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Finished    Outcome = "finished" // the log shows no failure
+	Failed      Outcome = "failed"
+	Interrupted Outcome = "interrupted"
+	CutOff      Outcome = "cut_off" // the log ends before the run does
+)
+
+// A Walk is one pass of Terraform over its graph.
+type Walk struct {
+	Phase string
+	// Duration runs from the first resource's start to the last one's end.
+	Duration time.Duration
+	// CriticalPath is the chain of resources that ended the walk, first to last.
+	CriticalPath []Step
+	// Predictions holds Duration at the -parallelism values 1, 2, 5, 10, 20 and
+	// 50, assuming that no resource's own time changes with load. It is empty
+	// when the log cannot support them, and NoPrediction then says why.
+	Predictions  []Prediction
+	NoPrediction string
+}
+
+// Analyze analyses a trace that passes [spans.Trace.Validate], with its
+// children in the order of [spans.Trace.Sort].
+func Analyze(trace *spans.Trace) *Report {
+	root := trace.Root
+	r := &Report{
+		Name:        root.Name,
+		Command:     root.Attrs.Str(spans.KeyCommand),
+		Service:     root.Service,
+		LogLevel:    root.Attrs.Str(spans.KeyLogLevel),
+		Start:       root.Start,
+		Duration:    root.Duration(),
+		Outcome:     outcomeOf(root),
+		Parallelism: int(root.Attrs.Int(spans.KeyParallelism)),
+		Failures:    failures(root),
+		Running:     running(root),
+		Caveats:     caveats(root),
+	}
+	e := evidence{Report: r, root: root, timeline: newTimeline(root)}
+	r.Breakdown = e.timeline.share(root.Start, root.End).parts()
+	r.addTotals(root)
+	if e.schedule = lastWalk(root); e.schedule != nil {
+		r.Walk = &Walk{Phase: e.schedule.phase, Duration: e.schedule.duration, CriticalPath: e.schedule.criticalPath()}
+		r.Walk.Predictions, r.Walk.NoPrediction = e.schedule.predict()
+	}
+	r.Findings = e.findings()
+	return r
+}
+
+func outcomeOf(root *spans.Span) Outcome {
+	switch {
+	case root.Attrs.Bool(spans.KeyInterrupted):
+		return Interrupted
+	case root.Timing == spans.Unfinished && !root.Failed:
+		return CutOff
+	case root.Failed:
+		return Failed
+	}
+	return Finished
+}

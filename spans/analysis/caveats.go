@@ -1,0 +1,43 @@
+package analysis
+
+import (
+	"fmt"
+
+	"github.com/tfspan/tfspan/spans"
+)
+
+func caveats(run *spans.Span) []string {
+	var resources, inferred, guessed, strays, phases int
+	for s, parent := range run.All() {
+		switch {
+		case s.Kind == spans.Phase:
+			phases++
+		case s.Kind == spans.Resource:
+			resources++
+			if s.Timing == spans.Inferred {
+				inferred++
+			}
+		case s.Kind != spans.Wait && isStray(s, parent) && s.Attrs.Str(spans.KeyPhase) != spans.PhaseValidate:
+			strays++
+		}
+		if s.Match == spans.Guess {
+			guessed++
+		}
+	}
+	var list []string
+	note := func(applies bool, format string, args ...any) {
+		if applies {
+			list = append(list, fmt.Sprintf(format, args...))
+		}
+	}
+	level, pruned := run.Attrs.Str(spans.KeyLogLevel), int(run.Attrs.Int(spans.KeyPrunedSpans))
+	note(phases == 0, "The log has no lines from Terraform itself, so it shows no phases.")
+	note(hasWholeSeconds(run), "This version of Terraform logs whole seconds, so its own times are that coarse.")
+	note(inferred > resources/2 && level != "TRACE" && !hasWholeSeconds(run),
+		"Most resources' times are inferred from nearby lines; TF_LOG=TRACE logs both ends.")
+	note(level == "INFO" || level == "WARN" || level == "ERROR", "At %s the log has no API calls; TF_LOG=TRACE has.", level)
+	note(guessed > 0, "The place of %s is a guess.", count(guessed, "span"))
+	note(strays > 0 && resources > 0, "%s could not be tied to a resource.", count(strays, "call"))
+	note(pruned > 0, "The trace was pruned of %s, whose time counts as their parents' own.", count(pruned, "short span"))
+	return list
+}

@@ -1,0 +1,141 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tfspan/tfspan/spans"
+)
+
+// A Finding is one thing that the trace shows and that someone could act on.
+type Finding struct {
+	// Code names its kind, such as "throttling". docs/report.md lists them.
+	Code string
+	// Message gives the evidence and Advice what to change, as sentences.
+	Message, Advice string
+	// AtStake is the wall time that it accounts for. Findings may overlap.
+	AtStake time.Duration
+	// Span is where to look. It is zero for a finding about the whole run.
+	Span spans.SpanID
+}
+
+// evidence is what findings are made from.
+type evidence struct {
+	*Report
+	root     *spans.Span
+	timeline *timeline
+	schedule *schedule // nil when Walk is
+}
+
+func (e *evidence) findings() []Finding {
+	collect := func(rules ...func() *Finding) (list []Finding) {
+		for _, rule := range rules {
+			if f := rule(); f != nil {
+				list = append(list, *f)
+			}
+		}
+		return list
+	}
+	costs := collect(
+		e.slowStart, e.pluginStarts, e.throttling, e.retries, e.polling, e.slowAPI, e.slowProvider, e.slowProvisioner,
+		e.slowCore, e.slowState, e.slowInstall, e.lockWait, e.approvalWait, e.unexplained, e.parallelism,
+	)
+	slices.SortStableFunc(costs, func(a, b Finding) int { return cmp.Compare(b.AtStake, a.AtStake) })
+	return append(collect(e.failure, e.earlyEnd), costs...)
+}
+
+// matters reports whether d is worth a finding: a tenth of the time that the
+// run was not at the prompt, and long enough to notice.
+func (e *evidence) matters(d time.Duration) bool {
+	return d >= max((e.Duration-timeIn(e.Breakdown, Approval))/10, time.Second)
+}
+
+func (e *evidence) failure() *Finding {
+	if len(e.Failures) == 0 && !e.root.Failed || len(e.Failures) == 0 && e.Outcome == Interrupted {
+		return nil
+	}
+	first, others := Failure{Address: "The run", Error: e.root.Error}, ""
+	if len(e.Failures) > 0 {
+		first = e.Failures[0]
+	}
+	if len(e.Failures) > 1 {
+		others = fmt.Sprintf(", and %s after it", count(len(e.Failures)-1, "more resource"))
+	}
+	f := &Finding{Code: "failed", Span: first.Span, Message: first.Address + " failed" + others + "."}
+	if first.Error != "" {
+		f.Message = fmt.Sprintf("%s failed%s: %s", first.Address, others, first.Error)
+	}
+	f.Advice = "Fix this first: the times here cover only the work that ran."
+	if first.Line > 0 {
+		f.Advice = fmt.Sprintf("Fix this first (it starts on log line %d): the times here cover only the work that ran.", first.Line)
+	}
+	return f
+}
+
+func (e *evidence) earlyEnd() *Finding {
+	f := &Finding{}
+	switch {
+	case e.Outcome == Interrupted:
+		f.Code, f.Message = "interrupted", "The run was interrupted after "+short(e.Duration)
+		f.Advice = "The times here cover only the work that ran."
+	case e.root.Timing == spans.Unfinished:
+		f.Code, f.Message = "cut_off", "The log is cut off after "+short(e.Duration)
+		f.Advice = "Terraform is still running or was killed, or this is only part of its log."
+	default:
+		return nil
+	}
+	for _, s := range e.root.Children {
+		if s.Kind == spans.Phase && s.Timing == spans.Unfinished {
+			f.Message += ", in the " + s.Name + " phase"
+			break
+		}
+	}
+	f.Message += "."
+	if len(e.Running) > 0 && e.Running[0].Kind != spans.Phase {
+		oldest := e.Running[0]
+		f.Span, f.AtStake = oldest.Span, oldest.Elapsed
+		f.Message += fmt.Sprintf(" Running longest was %s, for %s", oldest.Name, short(oldest.Elapsed))
+		if oldest.Doing != "" {
+			f.Message += ", " + oldest.Doing
+		}
+		f.Message += "."
+	}
+	return f
+}
+
+func (e *evidence) parallelism() *Finding {
+	if e.Walk == nil || len(e.Walk.Predictions) == 0 || len(e.schedule.tasks) < 2 || e.Duration < time.Second {
+		return nil
+	}
+	w := e.schedule
+	most := max(50, 2*w.slots)
+	now, best := w.replay(w.slots), w.replay(most)
+	if now-best < max(now/10, 500*time.Millisecond) {
+		f := &Finding{Code: "parallelism_no_gain", Advice: "Leave -parallelism as it is."}
+		f.Message = fmt.Sprintf("More parallelism would not help: at -parallelism=%d the %s walk would still take about %s.", most, w.phase, short(best))
+		if path := e.Walk.CriticalPath; len(path) > 1 && !slices.ContainsFunc(path, func(s Step) bool { return s.WaitedFor == Slot }) {
+			f.Advice = fmt.Sprintf("It is bound by a chain of %d dependent resources; drop any depends_on among them that is not needed.", len(path))
+		}
+		return f
+	}
+	// Name the smallest value that gives nine tenths of the gain.
+	pick := Prediction{most, best}
+	for _, p := range slices.Backward(e.Walk.Predictions) {
+		if p.Parallelism > w.slots && p.Duration-best <= (now-best)/10 {
+			pick = p
+		}
+	}
+	f := &Finding{
+		Code:    "raise_parallelism",
+		AtStake: now - pick.Duration,
+		Message: fmt.Sprintf("Resources waited for a slot at -parallelism=%d: at %d the %s walk would take about %s instead of %s.",
+			w.slots, pick.Parallelism, w.phase, short(pick.Duration), short(w.duration)),
+		Advice: fmt.Sprintf("Try -parallelism=%d, and watch for throttling.", pick.Parallelism),
+	}
+	if e.ThrottledCalls > 0 {
+		f.Advice = "The API is already throttling, so raise it in small steps: the gain may be less."
+	}
+	return f
+}

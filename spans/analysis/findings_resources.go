@@ -1,0 +1,150 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tfspan/tfspan/spans"
+)
+
+// This file holds the findings about time spent on resources.
+
+// stake returns what a category cost: its share of the run or, if that is more,
+// its time on the critical path, which other work beside it does not shorten.
+// worst is the step that spent most on it, if the path is what it cost.
+func (e *evidence) stake(c Category) (total time.Duration, worst *Step) {
+	if e.Walk != nil {
+		for i, step := range e.Walk.CriticalPath {
+			spent := timeIn(step.Breakdown, c)
+			total += spent
+			if spent > 0 && (worst == nil || spent > timeIn(worst.Breakdown, c)) {
+				worst = &e.Walk.CriticalPath[i]
+			}
+		}
+	}
+	share := timeIn(e.Breakdown, c)
+	if total < share/2 {
+		worst = nil
+	}
+	return max(total, share), worst
+}
+
+// onPath returns a finding if a category matters. The message is
+// "<Subject> took 5s (10%)" and then the worst step, which "spent 4s <activity>".
+func (e *evidence) onPath(c Category, code, subject, activity, advice string) *Finding {
+	total, worst := e.stake(c)
+	if !e.matters(total) {
+		return nil
+	}
+	f := &Finding{Code: code, AtStake: total, Advice: advice, Message: subject + " took " + portion(total, e.Duration) + "."}
+	if worst != nil {
+		f.Span = worst.Span
+		f.Message += fmt.Sprintf(" On the critical path, %s spent %s of its %s %s.",
+			worst.Address, short(timeIn(worst.Breakdown, c)), short(worst.Duration), activity)
+	}
+	return f
+}
+
+func (e *evidence) polling() *Finding {
+	return e.onPath(Poll, "polling", "Polling", "sleeping between status checks",
+		"The provider is waiting for the cloud to finish, which you cannot hurry: let it start early and have little depend on it.")
+}
+
+func (e *evidence) slowProvider() *Finding {
+	return e.onPath(Provider, "slow_provider", "Work inside providers, with no API call logged,", "that way",
+		"The provider is computing, sleeping or making calls that it does not log: check its timeouts and its own debug settings.")
+}
+
+func (e *evidence) slowProvisioner() *Finding {
+	return e.onPath(Provisioner, "slow_provisioner", "Provisioners", "in one",
+		"A provisioner holds its slot and blocks dependents: move the work into an image or a later job.")
+}
+
+func (e *evidence) slowAPI() *Finding {
+	total, _ := e.stake(API)
+	if !e.matters(total) || len(e.Operations) == 0 {
+		return nil
+	}
+	op := e.Operations[0]
+	f := &Finding{
+		Code: "slow_api", AtStake: total, Span: op.Slowest,
+		Message: fmt.Sprintf("Waiting for API responses took %s. The largest part was %s: ", portion(total, e.Duration), op.Name),
+		Advice:  "Each call is slow, so check the service and the network path to it.",
+	}
+	mean := op.Total / time.Duration(op.Count)
+	if op.Count == 1 {
+		f.Message += "one call of " + short(mean) + "."
+	} else {
+		f.Message += fmt.Sprintf("%d calls of %s on average.", op.Count, short(mean))
+	}
+	if mean < 500*time.Millisecond {
+		f.Advice = "The calls are quick but add up: make fewer, by splitting the configuration, or run closer to the API."
+	}
+	return f
+}
+
+func (e *evidence) throttling() *Finding {
+	if e.ThrottledCalls == 0 {
+		return nil
+	}
+	var backoff time.Duration
+	for _, op := range e.Operations {
+		if op.Throttled > 0 {
+			backoff += op.Backoff
+		}
+	}
+	op := slices.MaxFunc(e.Operations, func(a, b Operation) int { return a.Throttled - b.Throttled })
+	which := fmt.Sprintf("%d of them %s", op.Throttled, op.Name)
+	if op.Throttled == e.ThrottledCalls {
+		which = op.Name
+	}
+	total, _ := e.stake(Backoff)
+	f := &Finding{
+		Code: "throttling", AtStake: min(total, backoff), Span: e.firstCall(op.Name, spans.KeyThrottled),
+		Message: fmt.Sprintf("The API throttled %s (%s)", count(e.ThrottledCalls, "call"), which),
+		Advice:  "Ask for a higher rate limit, lower -parallelism, or keep other jobs off the account meanwhile.",
+	}
+	if f.AtStake > 0 {
+		f.Message += ", and backing off cost " + portion(f.AtStake, e.Duration)
+	}
+	f.Message += "."
+	return f
+}
+
+// retries is about the operations that were retried but never throttled.
+func (e *evidence) retries() *Finding {
+	var (
+		worst   Operation
+		backoff time.Duration
+	)
+	for _, op := range e.Operations {
+		if op.Throttled == 0 {
+			backoff += op.Backoff
+			if op.Backoff > worst.Backoff {
+				worst = op
+			}
+		}
+	}
+	total, _ := e.stake(Backoff)
+	if total = min(total, backoff); !e.matters(total) {
+		return nil
+	}
+	return &Finding{
+		Code: "retries", AtStake: total, Span: cmp.Or(e.firstCall(worst.Name, spans.KeyErrorType), worst.Slowest),
+		Message: fmt.Sprintf("Backing off after failed calls took %s, most of all for %s (%s).",
+			portion(total, e.Duration), worst.Name, count(worst.Count, "attempt")),
+		Advice: "See why the attempts failed: the usual causes are a new object that is not yet visible and an unreachable endpoint.",
+	}
+}
+
+// firstCall returns an operation's first attempt that has an attribute.
+func (e *evidence) firstCall(operation, key string) spans.SpanID {
+	for s := range e.root.All() {
+		if s.Kind == spans.HTTP && s.Name == operation && s.Attrs.Get(key) != nil {
+			return s.ID
+		}
+	}
+	return spans.SpanID{}
+}

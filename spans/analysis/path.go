@@ -1,0 +1,75 @@
+package analysis
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/tfspan/tfspan/spans"
+)
+
+// A Step is a resource on the critical path.
+type Step struct {
+	Span                  spans.SpanID
+	Address, Type, Action string
+	Duration              time.Duration
+	// WaitedFor is what the step before it held.
+	WaitedFor Blocker
+	// Breakdown sums to Duration, largest part first.
+	Breakdown []Part
+}
+
+// A Blocker is why a resource did not start sooner.
+type Blocker string
+
+// The blockers.
+const (
+	Nothing    Blocker = "nothing"    // it is the first step
+	Dependency Blocker = "dependency" // it depends on the step before
+	Slot       Blocker = "slot"       // it took the slot that the step before gave up
+)
+
+// criticalPath goes back from the resource that ended last, each time to the
+// one whose end let it start.
+func (w *schedule) criticalPath() []Step {
+	byEnd := slices.SortedFunc(slices.Values(w.tasks), endOrder)
+	var path []Step
+	for t := byEnd[len(byEnd)-1]; t != nil; {
+		before, blocker := w.blockerOf(t, byEnd)
+		attrs := t.span.Attrs
+		step := Step{
+			Span: t.span.ID, Address: t.span.Name, Type: attrs.Str(spans.KeyType), Action: attrs.Str(spans.KeyAction),
+			Duration: t.span.Duration(), WaitedFor: blocker, Breakdown: breakdownOf(t.span),
+		}
+		// Before 0.14, an apply visits a resource once just to prepare its state.
+		if n := len(path); n > 0 && path[n-1].Address == step.Address && step.Action == "" {
+			path[n-1].WaitedFor = blocker
+		} else {
+			path = append(path, step)
+		}
+		t = before
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// handover is how much later a slot's release may be logged than its taking.
+const handover = 2 * time.Millisecond
+
+func (w *schedule) blockerOf(t *task, byEnd []*task) (*task, Blocker) {
+	if ready := w.readyAt(t); t.start-ready >= minQueued {
+		i := sort.Search(len(byEnd), func(i int) bool { return byEnd[i].end > t.start+handover })
+		for _, holder := range slices.Backward(byEnd[:i]) {
+			if holder.end <= ready {
+				break
+			}
+			if holder.index < t.index {
+				return holder, Slot
+			}
+		}
+	}
+	if t.lastDep != nil {
+		return t.lastDep, Dependency
+	}
+	return nil, Nothing
+}

@@ -1,0 +1,156 @@
+package analysis
+
+import (
+	"cmp"
+	"container/heap"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/tfspan/tfspan/spans"
+)
+
+// A Prediction is a walk's time at one value of -parallelism.
+type Prediction struct {
+	Parallelism int
+	Duration    time.Duration
+}
+
+// predict returns the predictions, or why there can be none.
+func (w *schedule) predict() ([]Prediction, string) {
+	if reason := w.unfitForReplay(); reason != "" {
+		return nil, reason
+	}
+	// A replay that cannot reproduce the run says nothing about any other.
+	if got := w.replay(w.slots); (got - w.duration).Abs() > max(w.duration/10, 50*time.Millisecond) {
+		return nil, fmt.Sprintf("a replay at the run's own -parallelism takes %s where the walk took %s, so the log is missing some of the work",
+			short(got), short(w.duration))
+	}
+	var predictions []Prediction
+	for _, slots := range []int{1, 2, 5, 10, 20, 50} {
+		predictions = append(predictions, Prediction{slots, w.replay(slots)})
+	}
+	return predictions, ""
+}
+
+func (w *schedule) unfitForReplay() string {
+	var held, covered, until time.Duration
+	for _, t := range w.tasks {
+		if t.span.Timing == spans.Unfinished {
+			return "the walk did not finish"
+		}
+		held += t.end - t.start
+		covered += max(0, t.end-max(t.start, until))
+		until = max(until, t.end)
+	}
+	switch {
+	case w.scope.Timing == spans.Unfinished || w.run.Attrs.Bool(spans.KeyInterrupted):
+		return "the walk did not finish"
+	case w.run.Attrs.Int(spans.KeyPrunedSpans) > 0:
+		return "the trace was pruned, which drops short resources and their dependencies"
+	case hasWholeSeconds(w.run) && held < time.Duration(len(w.tasks))*5*time.Second:
+		return "this version of Terraform logs whole seconds, too coarse for resources this quick"
+	case w.run.Attrs.Str(spans.KeyLogLevel) == "TRACE":
+		return ""
+	case w.strayTime() > held/10 || covered < w.intervalOf(w.scope).end/2:
+		return "the log does not show when every resource ran; one made with TF_LOG=TRACE does"
+	}
+	return ""
+}
+
+// strayTime returns the time of the walk's calls that no resource accounts for.
+func (w *schedule) strayTime() (total time.Duration) {
+	for s, parent := range w.scope.All() {
+		// Untyped calls before the first resource configure the provider.
+		if isStray(s, parent) && (s.Kind == spans.RPC || s.End.After(w.origin)) {
+			total += s.Duration()
+		}
+	}
+	return total
+}
+
+// 0.9.11 · 0.14.0
+var wholeSecondVersion = regexp.MustCompile(`^0\.([0-9]|1[0-4])\.`)
+
+func hasWholeSeconds(run *spans.Span) bool {
+	return wholeSecondVersion.MatchString(run.Service.Version)
+}
+
+// replay returns the walk's duration with the given number of slots. Each task
+// keeps its measured duration, and the delay that it had between being
+// unblocked and being ready. A free slot goes to the ready task that was ready
+// first in the log.
+func (w *schedule) replay(slots int) time.Duration {
+	var (
+		unmet      = make([]int, len(w.tasks))
+		dependents = make([][]*task, len(w.tasks))
+
+		delayed, ready, started queue
+	)
+	unblock := func(t *task, now time.Duration) {
+		heap.Push(&delayed, entry{max(now, t.released) + w.readyAt(t) - t.unblockedAt(), t})
+	}
+	for _, t := range w.tasks {
+		if unmet[t.index] = len(t.deps); len(t.deps) == 0 {
+			unblock(t, 0)
+		}
+		for _, dep := range t.deps {
+			dependents[dep.index] = append(dependents[dep.index], t)
+		}
+	}
+	var now time.Duration
+	for len(delayed)+len(started) > 0 {
+		now = slices.Min(append(delayed.next(), started.next()...))
+		for started.isDue(now) {
+			for _, t := range dependents[started.take().index] {
+				if unmet[t.index]--; unmet[t.index] == 0 {
+					unblock(t, now)
+				}
+			}
+		}
+		for delayed.isDue(now) {
+			t := delayed.take()
+			heap.Push(&ready, entry{t.start - t.queued, t})
+		}
+		for len(started) < slots && len(ready) > 0 {
+			t := ready.take()
+			heap.Push(&started, entry{now + t.end - t.start, t})
+		}
+	}
+	return now
+}
+
+type entry struct {
+	at   time.Duration
+	task *task
+}
+
+// A queue is a heap of tasks, soonest first.
+type queue []entry
+
+func (q queue) Len() int      { return len(q) }
+func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q *queue) Push(e any)   { *q = append(*q, e.(entry)) }
+
+func (q queue) Less(i, j int) bool {
+	return cmp.Or(cmp.Compare(q[i].at, q[j].at), q[i].task.index-q[j].task.index) < 0
+}
+
+func (q *queue) Pop() any {
+	last := (*q)[len(*q)-1]
+	*q = (*q)[:len(*q)-1]
+	return last.task
+}
+
+func (q *queue) take() *task { return heap.Pop(q).(*task) }
+
+func (q queue) isDue(now time.Duration) bool { return len(q) > 0 && q[0].at <= now }
+
+// next returns the soonest time, if there is one.
+func (q queue) next() []time.Duration {
+	if len(q) == 0 {
+		return nil
+	}
+	return []time.Duration{q[0].at}
+}

@@ -1,0 +1,223 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/tfspan/tfspan/spans"
+)
+
+// defaultSlots is Terraform's -parallelism when none is given.
+const defaultSlots = 10
+
+// A schedule is one walk as it ran. Its times count from its first resource.
+type schedule struct {
+	run      *spans.Span
+	phase    string
+	scope    *spans.Span // the phase's span, or the run if there is none
+	origin   time.Time
+	duration time.Duration
+	slots    int
+	tasks    []*task    // in order of start
+	full     []interval // when no slot was free, in order and apart
+}
+
+type interval struct{ start, end time.Duration }
+
+// A task is a resource's turn in a walk.
+type task struct {
+	interval
+	span, parent *spans.Span
+	index        int
+	deps         []*task // all earlier in the schedule, so there is no cycle
+	lastDep      *task
+	// queued is the logged wait for a slot; see [schedule.readyAt].
+	queued time.Duration
+	// released is when its provider could serve it, if that does not depend on
+	// another resource.
+	released time.Duration
+}
+
+// lastWalk returns the last plan or apply that has resources, failing that the
+// last refresh or import, or nil.
+func lastWalk(run *spans.Span) *schedule {
+	var phases []*spans.Span
+	for _, s := range run.Children {
+		if s.Kind == spans.Phase {
+			phases = append(phases, s)
+		}
+	}
+	type walkID struct {
+		phase string
+		scope *spans.Span
+	}
+	walks := map[walkID]*schedule{}
+	var last *schedule
+	for _, top := range run.Children {
+		for s, parent := range top.All() {
+			name := s.Attrs.Str(spans.KeyPhase)
+			if s.Kind != spans.Resource || !callsProviders(name) {
+				continue
+			}
+			id := walkID{name, top}
+			if top.Kind != spans.Phase {
+				id.scope = cmp.Or(phaseAt(phases, name, s.Start), run)
+			}
+			w := walks[id]
+			if w == nil {
+				w = &schedule{run: run, phase: name, scope: id.scope}
+				walks[id] = w
+				if last == nil || w.outranks(last) {
+					last = w
+				}
+			}
+			w.tasks = append(w.tasks, &task{span: s, parent: parent})
+		}
+	}
+	if last != nil {
+		last.measure()
+	}
+	return last
+}
+
+// phaseAt finds the phase of a resource whose provider hangs under the run.
+func phaseAt(phases []*spans.Span, name string, at time.Time) (found *spans.Span) {
+	for _, phase := range phases {
+		if phase.Name == name && (found == nil || !phase.Start.After(at)) {
+			found = phase
+		}
+	}
+	return found
+}
+
+func (w *schedule) outranks(other *schedule) bool {
+	rank := map[string]int{spans.PhasePlan: 1, spans.PhaseApply: 2}
+	return cmp.Or(rank[w.phase]-rank[other.phase], w.scope.Start.Compare(other.scope.Start), w.scope.Line-other.scope.Line) > 0
+}
+
+func (w *schedule) measure() {
+	slices.SortStableFunc(w.tasks, func(a, b *task) int {
+		return cmp.Or(a.span.Start.Compare(b.span.Start), a.span.Line-b.span.Line)
+	})
+	w.origin = w.tasks[0].span.Start
+	w.slots = cmp.Or(int(max(0, w.run.Attrs.Int(spans.KeyParallelism))), defaultSlots)
+	earlier := make(map[*spans.Span]*task, len(w.tasks))
+	for i, t := range w.tasks {
+		t.index, t.interval = i, w.intervalOf(t.span)
+		t.queued = time.Duration(max(0, t.span.Attrs.Int(spans.KeyQueuedMS))) * time.Millisecond
+		for _, link := range t.span.Links {
+			if dep := earlier[link]; dep != nil {
+				t.deps = append(t.deps, dep)
+				if t.lastDep == nil || endOrder(dep, t.lastDep) > 0 {
+					t.lastDep = dep
+				}
+			}
+		}
+		earlier[t.span] = t
+		w.duration = max(w.duration, t.end)
+	}
+	w.findReleases()
+	w.findFull()
+}
+
+func (w *schedule) intervalOf(s *spans.Span) interval {
+	return interval{s.Start.Sub(w.origin), s.End.Sub(w.origin)}
+}
+
+func endOrder(a, b *task) int { return cmp.Or(cmp.Compare(a.end, b.end), a.index-b.index) }
+
+// findReleases notes when each provider was ready: when it was configured, or
+// else when its first resource was. A provider that was started only after
+// that resource's dependencies ended was itself waiting for them.
+func (w *schedule) findReleases() {
+	released := map[*spans.Span]time.Duration{}
+	for _, t := range w.tasks {
+		if t.parent == nil || t.parent.Kind != spans.Provider {
+			continue
+		}
+		at, known := released[t.parent]
+		if !known {
+			at = w.releaseOf(t)
+			released[t.parent] = at
+		}
+		t.released = at
+	}
+}
+
+func (w *schedule) releaseOf(first *task) time.Duration {
+	launched := w.intervalOf(first.parent).start
+	if slices.ContainsFunc(first.deps, func(dep *task) bool { return dep.end <= launched }) {
+		return 0
+	}
+	for _, s := range first.parent.Children {
+		if s.Attrs.Str(spans.KeyRPCMethod) == "ConfigureProvider" {
+			return max(0, min(w.intervalOf(s).end, first.start))
+		}
+	}
+	if first.lastDep != nil {
+		return 0
+	}
+	return max(0, min(first.start-first.queued, launched+startUpOf(first.parent)))
+}
+
+// startUpOf returns the length of a provider's handshake.
+func startUpOf(provider *spans.Span) time.Duration {
+	if first := provider.Children[0]; first.Kind == spans.PluginStart {
+		return first.Duration()
+	}
+	return 0
+}
+
+// minQueued is the shortest logged wait that is taken to mean no slot was free.
+// Shorter ones are the time that Terraform takes to write the lines.
+const minQueued = 10 * time.Millisecond
+
+// findFull finds when the resources held every slot or one of them was queued.
+// The latter catches slots held by what has no span, such as a local value.
+func (w *schedule) findFull() {
+	type change struct {
+		at   time.Duration
+		held int
+	}
+	changes := make([]change, 0, 2*len(w.tasks))
+	for _, t := range w.tasks {
+		changes = append(changes, change{t.start, 1}, change{t.end, -1})
+		if t.queued >= minQueued {
+			changes = append(changes, change{t.start - t.queued, w.slots}, change{t.start, -w.slots})
+		}
+	}
+	slices.SortFunc(changes, func(a, b change) int { return cmp.Compare(a.at, b.at) })
+	held := 0
+	for i, c := range changes[:len(changes)-1] {
+		held += c.held
+		if next := changes[i+1].at; held >= w.slots && next > c.at {
+			if n := len(w.full); n > 0 && w.full[n-1].end == c.at {
+				w.full[n-1].end = next
+			} else {
+				w.full = append(w.full, interval{c.at, next})
+			}
+		}
+	}
+}
+
+// unblockedAt returns when a task's provider and dependencies were done.
+func (t *task) unblockedAt() time.Duration {
+	if t.lastDep == nil {
+		return t.released
+	}
+	return min(t.start, max(t.released, t.lastDep.end))
+}
+
+// readyAt returns when a task began to wait for nothing but a slot. Once it is
+// unblocked, any delay counts as such a wait from the moment the slots fill,
+// because what it still needs, such as its count, is queued as well.
+func (w *schedule) readyAt(t *task) time.Duration {
+	unblocked := t.unblockedAt()
+	i := sort.Search(len(w.full), func(i int) bool { return w.full[i].end > unblocked })
+	if i == len(w.full) {
+		return t.start
+	}
+	return max(unblocked, min(w.full[i].start, t.start))
+}
