@@ -45,6 +45,7 @@ for standard input.`,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		a.compareCommand(),
 		a.convertCommand(),
 		a.exportCommand(),
 		a.reportCommand(),

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/render"
+	"github.com/tfspan/tfspan/convert"
+	"github.com/tfspan/tfspan/spans"
+	"github.com/tfspan/tfspan/spans/compare"
+)
+
+// statusRegression is the exit status under --fail-on-regression.
+const statusRegression = 3
+
+func (a *app) compareCommand() *cobra.Command {
+	var (
+		in         input
+		base, next side
+		all, gate  bool
+		format     = render.Text
+		opts       = compare.DefaultOptions()
+	)
+	cmd := &cobra.Command{
+		Use:   "compare BASE NEW",
+		Short: "Say what got slower",
+		Long: `Compare says what changed between two runs, in order of time added, and whether
+it is more than noise. BASE and NEW are each a LOG. Repeats of a run make the
+test stronger: give them with --base and --new instead.
+
+Of a LOG that holds several runs, the last is compared unless --run, --base-run
+or --new-run picks another.`,
+		Example: `  tfspan compare before.log after.log
+  tfspan compare --base a1.log --base a2.log --new b1.log --new b2.log
+  tfspan compare baseline.jsonl plan.log --fail-on-regression --format markdown`,
+		Args: func(_ *cobra.Command, args []string) error {
+			switch {
+			case len(args) == 2 && len(base.logs)+len(next.logs) == 0:
+				base.logs, next.logs = args[:1], args[1:]
+			case len(args) > 0 || len(base.logs) == 0 || len(next.logs) == 0:
+				return errors.New("name two LOGs, BASE and NEW, or give each LOG its own --base or --new")
+			}
+			return nil
+		},
+		RunE: func(*cobra.Command, []string) error {
+			if opts.MinAbsolute < 0 {
+				return usagef("--min-absolute cannot be negative")
+			}
+			if in.ui != "" {
+				return usagef(`--ui belongs to one LOG: apply it with "tfspan convert" and compare the result`)
+			}
+			if err := in.check(slices.Concat(base.logs, next.logs)); err != nil {
+				return err
+			}
+			for _, s := range []*side{&base, &next} {
+				if err := a.loadSide(s, in); err != nil {
+					return err
+				}
+			}
+			result := compare.Compare(&base.runs, &next.runs, opts)
+			view := render.Comparison{Result: result, Options: opts, BaseLogs: base.names, NewLogs: next.names, All: all}
+			if err := view.Write(a.stdout, format); err != nil {
+				return err
+			}
+			for _, warning := range result.Warnings {
+				a.notef("%s", render.Printable(warning))
+			}
+			if n := len(result.Regressions()); gate && n > 0 {
+				a.notef("found %s", count(n, "regression"))
+				return exitStatus(statusRegression)
+			}
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&base.logs, "base", nil, "a `LOG` from before the change; may be repeated")
+	flags.StringArrayVar(&next.logs, "new", nil, "a `LOG` from after the change; may be repeated")
+	flags.Var(&base.run, "base-run", "--run `N` for the base side only")
+	flags.Var(&next.run, "new-run", "--run `N` for the new side only")
+	flags.Var(&format, "format", render.FormatUsage)
+	flags.BoolVar(&all, "all", false, "list every group, not only the largest changes")
+	flags.BoolVar(&gate, "fail-on-regression", false, "exit 3 on a significant slowdown or a clear rise in calls per resource")
+	flags.Var((*percentage)(&opts.MinRelative), "min-relative", "ignore a change of less than `PERCENT`")
+	flags.DurationVar(&opts.MinAbsolute, "min-absolute", opts.MinAbsolute, "ignore a change of less than `DURATION`")
+	in.addFlags(cmd)
+	flags.Lookup("ui").Hidden = true
+	return cmd
+}
+
+// A side is the base or the new half of a comparison.
+type side struct {
+	logs []string
+	run  runChoice
+
+	runs  compare.Runs
+	names []string // of what was read
+}
+
+// loadSide adds one run of each LOG, and lets go of its trace.
+func (a *app) loadSide(s *side, in input) error {
+	chosen := cmp.Or(s.run, in.run)
+	in.run = cmp.Or(chosen, convert.LastRun)
+	seen := map[spans.SpanID]string{}
+	for run, err := range a.load(&in, s.logs...) {
+		if err != nil {
+			return err
+		}
+		name := run.file
+		if run.Number > 1 || chosen > 0 {
+			name = fmt.Sprintf("%s (run %d)", run.file, run.Number)
+		}
+		if run.Number > 1 && chosen == 0 {
+			a.notef("%s holds %s: comparing the last; --run, --base-run or --new-run picks another", run.file, count(run.Number, "run"))
+		}
+		// A copy would pass for a repeat, and make noise look significant.
+		if first, ok := seen[run.Trace.Root.ID]; ok {
+			a.notef("%s is the same run as %s, so it counts once", name, first)
+			continue
+		}
+		seen[run.Trace.Root.ID] = name
+		s.runs.Add(run.Trace)
+		s.names = append(s.names, name)
+	}
+	return nil
+}
+
+// A percentage is a share that a flag gives as 25%.
+type percentage float64
+
+func (p *percentage) Type() string   { return "percent" }
+func (p *percentage) String() string { return fmt.Sprintf("%.4g%%", 100*float64(*p)) }
+
+func (p *percentage) Set(value string) error {
+	number, hasSign := strings.CutSuffix(value, "%")
+	n, err := strconv.ParseFloat(number, 64)
+	if err != nil || n < 0 || math.IsNaN(n) || math.IsInf(n, 0) {
+		return errors.New("give a percentage such as 25%")
+	}
+	if !hasSign && n > 0 && n < 1 {
+		return fmt.Errorf("it could mean %.4g%% or %.4g%%: add the sign", n, 100*n)
+	}
+	*p = percentage(n / 100)
+	return nil
+}

@@ -1,0 +1,107 @@
+package render
+
+import (
+	"encoding/json"
+	"io"
+	"time"
+
+	"github.com/tfspan/tfspan/spans"
+	"github.com/tfspan/tfspan/spans/compare"
+)
+
+// The names below are a public contract: add to them, but do not rename.
+
+type comparisonJSON struct {
+	Base        setupJSON   `json:"base"`
+	New         setupJSON   `json:"new"`
+	Regressions int         `json:"regressions"`
+	Warnings    []string    `json:"warnings"`
+	Groups      []groupJSON `json:"groups"`
+}
+
+type setupJSON struct {
+	Logs        []string      `json:"logs"`
+	Runs        int           `json:"runs"`
+	Core        []serviceJSON `json:"core"`
+	Providers   []serviceJSON `json:"providers"`
+	Commands    []string      `json:"commands"`
+	LogLevels   []string      `json:"log_levels"`
+	Parallelism []int         `json:"parallelism"`
+	Resources   int           `json:"resources"`
+	Wall        float64       `json:"wall_ms"`
+	Approval    float64       `json:"approval_ms"`
+}
+
+type serviceJSON struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+}
+
+type groupJSON struct {
+	Provider string          `json:"provider"`
+	Kind     spans.Kind      `json:"kind"`
+	Name     string          `json:"name"`
+	Verdict  compare.Verdict `json:"verdict"`
+	Reason   string          `json:"reason,omitempty"`
+	P        float64         `json:"p"`
+	Added    float64         `json:"added_ms"`
+	Cause    compare.Cause   `json:"cause,omitempty"`
+	Through  string          `json:"through,omitempty"`
+	Base     statsJSON       `json:"base"`
+	New      statsJSON       `json:"new"`
+}
+
+type statsJSON struct {
+	Count       int     `json:"count"`
+	Median      float64 `json:"median_ms"`
+	P95         float64 `json:"p95_ms"`
+	Total       float64 `json:"total_ms"`
+	PerResource float64 `json:"per_resource,omitempty"`
+	Throttled   int     `json:"throttled,omitempty"`
+	Retries     int     `json:"retries,omitempty"`
+	Polls       int     `json:"polls,omitempty"`
+	Waited      float64 `json:"waited_ms,omitempty"`
+	Unfinished  int     `json:"unfinished,omitempty"`
+}
+
+func (c Comparison) writeJSON(w io.Writer) error {
+	out := comparisonJSON{
+		Base: setupAsJSON(c.Base, c.BaseLogs), New: setupAsJSON(c.New, c.NewLogs),
+		Regressions: len(c.Regressions()), Warnings: append([]string{}, c.Warnings...), Groups: []groupJSON{},
+	}
+	for _, g := range c.Groups {
+		out.Groups = append(out.Groups, groupJSON{
+			Provider: g.Provider, Kind: g.Kind, Name: g.Name, Verdict: g.Verdict, Reason: g.Reason, P: g.P,
+			Added: inMS(g.TimeAdded), Cause: g.Cause, Through: g.Through, Base: statsAsJSON(g.Base), New: statsAsJSON(g.New),
+		})
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(out)
+}
+
+func setupAsJSON(s compare.Setup, logs []string) setupJSON {
+	return setupJSON{
+		Logs: logs, Runs: s.Runs, Core: servicesAsJSON(s.Core), Providers: servicesAsJSON(s.Providers),
+		Commands: append([]string{}, s.Commands...), LogLevels: append([]string{}, s.LogLevels...),
+		Parallelism: append([]int{}, s.Parallelism...), Resources: s.Resources,
+		Wall: inMS(s.Wall), Approval: inMS(s.Approval),
+	}
+}
+
+func servicesAsJSON(services []spans.Service) []serviceJSON {
+	out := []serviceJSON{}
+	for _, service := range services {
+		out = append(out, serviceJSON(service))
+	}
+	return out
+}
+
+func statsAsJSON(s compare.Stats) statsJSON {
+	return statsJSON{
+		Count: s.Count, Median: inMS(s.Median), P95: inMS(s.P95), Total: inMS(s.Total), PerResource: s.PerResource,
+		Throttled: s.Throttled, Retries: s.Retries, Polls: s.Polls, Waited: inMS(s.Waited), Unfinished: s.Unfinished,
+	}
+}
+
+func inMS(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

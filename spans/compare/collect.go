@@ -1,0 +1,226 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tfspan/tfspan/spans"
+)
+
+// Add adds a run. It neither changes the trace nor holds on to it.
+func (r *Runs) Add(t *spans.Trace) {
+	if r.samples == nil {
+		r.samples, r.callers, r.logged = map[key]*sample{}, map[caller]int{}, map[key]bool{}
+	}
+	root := t.Root
+	c := collector{Runs: r, instances: map[string]map[string]bool{}, run: run{
+		command:     root.Attrs.Str(spans.KeyCommand),
+		level:       root.Attrs.Str(spans.KeyLogLevel),
+		parallelism: int(root.Attrs.Int(spans.KeyParallelism)),
+		core:        root.Service,
+		providers:   map[spans.Service]bool{},
+		census:      map[caller]int{},
+		failed:      root.Failed,
+		cutShort:    root.Timing == spans.Unfinished || root.Attrs.Bool(spans.KeyInterrupted),
+		pruned:      root.Attrs.Int(spans.KeyPrunedSpans) > 0,
+	}}
+	c.visit(root, place{})
+	c.wall = root.Duration() - c.approval
+	c.countResources()
+	r.runs = append(r.runs, c.run)
+}
+
+// A collector walks one trace.
+type collector struct {
+	*Runs
+	run
+	instances map[string]map[string]bool // addresses, by type
+}
+
+// A place is what lies above a span.
+type place struct {
+	parent   *spans.Span
+	group    *sample // the parent's, if it has one
+	provider string
+	action   string // of the resource
+}
+
+func (c *collector) visit(s *spans.Span, at place) {
+	c.applies = c.applies || s.Attrs.Str(spans.KeyPhase) == spans.PhaseApply
+	inside := place{parent: s, provider: at.provider, action: at.action}
+	switch s.Kind {
+	case spans.Provider:
+		inside.provider = s.Service.Name
+		c.providers[s.Service] = true
+		c.census[caller{kind: spans.Provider, name: s.Service.Name}]++
+	case spans.Resource:
+		inside.action = s.Attrs.Str(spans.KeyAction)
+		inside.group = c.resource(s, at)
+	case spans.RPC:
+		inside.group = c.rpc(s, at)
+	case spans.Phase, spans.PluginStart:
+		c.observe(c.keyOf(s), s)
+	case spans.Step:
+		k := c.keyOf(s)
+		if step := s.Attrs.Str(spans.KeyStep); step == spans.StepEvaluate || step == spans.StepProvisioner {
+			k.name = step // their own names are as many as there are addresses
+		}
+		c.observe(k, s)
+	}
+
+	var calls, waits []*spans.Span
+	for _, child := range s.Children {
+		switch child.Kind {
+		case spans.HTTP:
+			calls = append(calls, child)
+		case spans.Wait:
+			waits = append(waits, child)
+		default:
+			c.visit(child, inside)
+		}
+	}
+	before := c.assignWaits(waits, calls)
+	for _, call := range calls {
+		c.call(call, before[call], inside)
+	}
+}
+
+// keyOf leaves core unnamed, so that Terraform compares with OpenTofu.
+func (c *collector) keyOf(s *spans.Span) key {
+	k := key{s.Service.Name, s.Kind, s.Name}
+	if k.provider == c.core.Name {
+		k.provider = ""
+	}
+	return k
+}
+
+// observe adds a span to its group.
+func (c *collector) observe(k key, s *spans.Span) *sample {
+	group := c.samples[k]
+	if group == nil {
+		group = new(sample)
+		c.samples[k] = group
+		c.logged[key{provider: k.provider, kind: k.kind}] = true
+	}
+	group.all = append(group.all, s.Duration())
+	switch {
+	case s.Timing == spans.Unfinished:
+		group.unfinished++
+	case s.Attrs.Bool(spans.KeyThrottled):
+		group.throttled++
+	case s.Failed && s.Kind != spans.HTTP: // an API's "not found" is an answer
+	default:
+		group.timed = append(group.timed, observation{len(c.runs), s.Start.UnixNano(), s.End.UnixNano()})
+		if s.Timing == spans.Inferred {
+			group.inferred++
+		}
+	}
+	return group
+}
+
+func (c *collector) resource(s *spans.Span, at place) *sample {
+	phase, typ, action := s.Attrs.Str(spans.KeyPhase), s.Attrs.Str(spans.KeyType), s.Attrs.Str(spans.KeyAction)
+	if isWhole(s) {
+		c.callers[callerOf(s, action)]++
+	}
+	if phase != spans.PhaseValidate { // which sees blocks, not instances
+		if c.instances[typ] == nil {
+			c.instances[typ] = map[string]bool{}
+		}
+		c.instances[typ][s.Name] = true
+	}
+	group := c.observe(key{at.provider, spans.Resource, strings.TrimSpace(phase + " " + typ)}, s)
+	if phase == spans.PhaseApply && action != "" {
+		add(&group.actions, action, 1)
+	}
+	return group
+}
+
+func (c *collector) countResources() {
+	for typ, addresses := range c.instances {
+		c.census[caller{kind: spans.Resource, name: typ}] = len(addresses)
+		c.resources += len(addresses)
+	}
+}
+
+func (c *collector) rpc(s *spans.Span, at place) *sample {
+	group := c.observe(c.keyOf(s), s)
+	self := callerOf(s, at.action)
+	if isWhole(s) {
+		c.callers[self]++
+	}
+	if self.action != "" {
+		add(&group.actions, self.action, 1)
+	}
+	switch {
+	case at.parent.Kind == spans.Resource:
+		at.group.hasRPCs = true
+		if isWhole(at.parent) {
+			add(&group.calls, callerOf(at.parent, at.action), 1)
+		}
+	case s.Attrs.Str(spans.KeyType) != "":
+		group.strays++
+	}
+	return group
+}
+
+// assignWaits returns the backoff or poll that comes before each call. Any other
+// wait is a group of its own, but for the approval, which is nobody's slowness.
+func (c *collector) assignWaits(waits, calls []*spans.Span) map[*spans.Span]*spans.Span {
+	if len(waits) == 0 {
+		return nil
+	}
+	before := map[*spans.Span]*spans.Span{}
+	for _, wait := range waits {
+		i, _ := slices.BinarySearchFunc(calls, wait.End, func(call *spans.Span, t time.Time) int { return call.Start.Compare(t) })
+		for i < len(calls) && before[calls[i]] != nil {
+			i++
+		}
+		switch reason := wait.Attrs.Str(spans.KeyWaitReason); {
+		case reason == spans.WaitApproval:
+			c.approval += wait.Duration()
+		case reason != spans.WaitLock && i < len(calls):
+			before[calls[i]] = wait
+		default:
+			c.observe(c.keyOf(wait), wait)
+		}
+	}
+	return before
+}
+
+// call adds an HTTP call, with the wait before it or nil.
+func (c *collector) call(s, wait *spans.Span, at place) {
+	group := c.observe(c.keyOf(s), s)
+	c.redacted = c.redacted || isBareMethod(s.Name) && s.Attrs.Get(spans.KeyURL) == nil
+	spent, reason := s.Duration(), ""
+	if wait != nil {
+		spent, reason = spent+wait.Duration(), wait.Attrs.Str(spans.KeyWaitReason)
+		group.waited += wait.Duration()
+	}
+	inRPC := at.parent.Kind == spans.RPC
+	if inRPC {
+		add(&at.group.operations, s.Name, spent)
+	}
+	switch {
+	case reason == spans.WaitBackoff || s.Attrs.Int(spans.KeyResendCount) > 0:
+		group.retries++
+		group.retrying += spent
+	case reason == spans.WaitPoll:
+		group.polls++
+		group.polling += spent
+	// With a request id, a guess is about the response and not about the parent.
+	case !inRPC || s.Match == spans.Guess && at.parent.Attrs.Str(spans.KeyRequestID) == "":
+		group.strays++
+	case isWhole(at.parent):
+		add(&group.calls, callerOf(at.parent, at.action), 1)
+	}
+}
+
+// isWhole reports whether a span got to make all of its calls.
+func isWhole(s *spans.Span) bool { return !s.Failed && s.Timing != spans.Unfinished }
+
+// isBareMethod tells "GET" from "GET /v1/users/{id}" and "IAM.GetRole".
+func isBareMethod(name string) bool { return !strings.ContainsAny(name, " .") }
+
+func isREST(name string) bool { return isBareMethod(name) || strings.Contains(name, " ") }
