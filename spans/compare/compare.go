@@ -98,7 +98,7 @@ const (
 	MoreCalls     Verdict = "more_calls"
 	Added         Verdict = "added"
 	Removed       Verdict = "removed"
-	TooFew        Verdict = "too_few" // no change, however large, could pass the test
+	TooFew        Verdict = "too_few" // the samples are too few to tell a change from noise
 	NotComparable Verdict = "not_comparable"
 )
 

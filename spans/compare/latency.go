@@ -3,6 +3,7 @@ package compare
 import (
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/aclements/go-moremath/mathx"
@@ -14,8 +15,13 @@ import (
 // alpha is the chance of any false verdict in a comparison of independent samples.
 const alpha = 0.05
 
-// maxStall is the longest that a busy machine is taken to pause a process.
-const maxStall = time.Second
+// What a busy machine can do to work that is only computing: pause it, or slow it
+// for a whole run. With fewer than enoughRuns on a side, that looks like a change.
+const (
+	maxStall      = time.Second
+	machineFactor = 3
+	enoughRuns    = 3
+)
 
 // countTests returns the divisor of Bonferroni's correction as Tarone refined it
 // for discrete tests: a group too small ever to pass cannot raise a false alarm,
@@ -55,13 +61,29 @@ func (c *comparison) testLatency(p pair) (Verdict, float64) {
 		return Same, 1
 	}
 	corrected := min(1, 2*rankTest(low, high)*float64(c.tests))
+	fewRuns := min(len(c.base.runs), len(c.next.runs)) < enoughRuns
 	switch {
 	case corrected > alpha || !runsAgree(quick.runMedians(), slow.runMedians()):
 		return Same, corrected
+	case fewRuns && c.isLocal(p) && median(high) < machineFactor*median(low):
+		return TooFew, 1
 	case p.kind != spans.HTTP && len(slow.operations) == 0 && c.isOneStall(slow.timed, median(low)):
 		return TooFew, 1
 	}
 	return verdict, corrected
+}
+
+// isLocal reports whether a group's speed is the machine's. A resource's RPC may
+// be waiting on the network unseen, unless its provider is one that logs its calls.
+func (c *comparison) isLocal(p pair) bool {
+	switch p.kind {
+	case spans.PluginStart, spans.Step, spans.Phase:
+		return true
+	case spans.RPC:
+		isPerResource := strings.Contains(p.name, " ")
+		return len(p.base.operations)+len(p.next.operations) == 0 && (!isPerResource || c.next.logs(p.provider, spans.HTTP))
+	}
+	return false
 }
 
 // rankTest returns the one-sided p-value of the Mann-Whitney U test that low is

@@ -61,7 +61,8 @@ func (c *comparison) callRate(p pair) rate {
 		weigh(sort)
 	}
 	for sort := range p.next.calls {
-		if p.base.calls[sort] == 0 {
+		// An RPC under a new sort of caller has moved, as refreshing did in 0.14.
+		if p.base.calls[sort] == 0 && p.kind == spans.HTTP {
 			weigh(sort)
 		}
 	}

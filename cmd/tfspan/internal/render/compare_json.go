@@ -16,7 +16,7 @@ type comparisonJSON struct {
 	New         setupJSON   `json:"new"`
 	Regressions int         `json:"regressions"`
 	Warnings    []string    `json:"warnings"`
-	Groups      []groupJSON `json:"groups"`
+	Groups      []changeJSON `json:"groups"`
 }
 
 type setupJSON struct {
@@ -37,7 +37,7 @@ type serviceJSON struct {
 	Version string `json:"version"`
 }
 
-type groupJSON struct {
+type changeJSON struct {
 	Provider string          `json:"provider"`
 	Kind     spans.Kind      `json:"kind"`
 	Name     string          `json:"name"`
@@ -67,10 +67,10 @@ type statsJSON struct {
 func (c Comparison) writeJSON(w io.Writer) error {
 	out := comparisonJSON{
 		Base: setupAsJSON(c.Base, c.BaseLogs), New: setupAsJSON(c.New, c.NewLogs),
-		Regressions: len(c.Regressions()), Warnings: append([]string{}, c.Warnings...), Groups: []groupJSON{},
+		Regressions: len(c.Regressions()), Warnings: append([]string{}, c.Warnings...), Groups: []changeJSON{},
 	}
 	for _, g := range c.Groups {
-		out.Groups = append(out.Groups, groupJSON{
+		out.Groups = append(out.Groups, changeJSON{
 			Provider: g.Provider, Kind: g.Kind, Name: g.Name, Verdict: g.Verdict, Reason: g.Reason, P: g.P,
 			Added: inMS(g.TimeAdded), Cause: g.Cause, Through: g.Through, Base: statsAsJSON(g.Base), New: statsAsJSON(g.New),
 		})
