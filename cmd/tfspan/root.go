@@ -49,6 +49,7 @@ for standard input.`,
 		a.convertCommand(),
 		a.exportCommand(),
 		a.reportCommand(),
+		a.viewCommand(),
 		a.runCommand(),
 	)
 	return root

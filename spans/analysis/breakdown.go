@@ -102,7 +102,7 @@ func newTimeline(top *spans.Span) *timeline {
 		case spans.Resource:
 			t.addOwnTime(s, holding, resourceCategory(s))
 		default:
-			t.addOwnTime(s, working, workCategory(s))
+			t.addOwnTime(s, working, CategoryOf(s))
 			if isStray(s, parent) {
 				t.add(s.Start, s.End, stray, Provider)
 			}
@@ -216,7 +216,7 @@ func callsProviders(phase string) bool {
 // much sooner: a large provider takes seconds more to answer its first request.
 func startedBy(provider, parent *spans.Span) time.Time {
 	for _, child := range provider.Children {
-		if workCategory(child) != Plugins {
+		if CategoryOf(child) != Plugins {
 			return child.Start
 		}
 	}
@@ -245,7 +245,9 @@ var (
 	}
 )
 
-func workCategory(s *spans.Span) Category {
+// CategoryOf returns what a span's time outside its children counts as. It is
+// empty for a run, a phase, a provider and a resource, which only hold work.
+func CategoryOf(s *spans.Span) Category {
 	switch s.Kind {
 	case spans.HTTP:
 		return API
@@ -255,12 +257,15 @@ func workCategory(s *spans.Span) Category {
 		return cmp.Or(waitCategories[s.Attrs.Str(spans.KeyWaitReason)], Unexplained)
 	case spans.Step:
 		return cmp.Or(stepCategories[s.Attrs.Str(spans.KeyStep)], Core)
-	default:
-		// GetProviderSchema, GetResourceIdentitySchemas, GetMetadata, GetFunctions
-		if strings.HasPrefix(s.Attrs.Str(spans.KeyRPCMethod), "Get") {
+	case spans.RPC:
+		// A provider builds its schemas for its first request: GetProviderSchema
+		// and its kin or, when core has them cached, ValidateProviderConfig.
+		if method := s.Attrs.Str(spans.KeyRPCMethod); strings.HasPrefix(method, "Get") || method == "ValidateProviderConfig" {
 			return Plugins
 		}
 		return Provider
+	default:
+		return ""
 	}
 }
 

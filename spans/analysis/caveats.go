@@ -36,7 +36,7 @@ func caveats(run *spans.Span) []string {
 	note(inferred > resources/2 && level != "TRACE" && !hasWholeSeconds(run),
 		"Most resources' times are inferred from nearby lines; TF_LOG=TRACE logs both ends.")
 	note(level == "INFO" || level == "WARN" || level == "ERROR", "At %s the log has no API calls; TF_LOG=TRACE has.", level)
-	note(guessed > 0, "The place of %s is a guess.", count(guessed, "span"))
+	note(guessed > 0, "For %s, the parent or the response is a guess.", count(guessed, "span"))
 	note(strays > 0 && resources > 0, "%s could not be tied to a resource.", count(strays, "call"))
 	note(pruned > 0, "The trace was pruned of %s, whose time counts as their parents' own.", count(pruned, "short span"))
 	return list

@@ -95,7 +95,7 @@ func (e *evidence) cost(c Category, code, what, advice string) *Finding {
 		most    time.Duration
 	)
 	for s := range e.root.All() {
-		if (s.Kind == spans.Step || s.Kind == spans.Wait) && s.Duration() > most && workCategory(s) == c {
+		if (s.Kind == spans.Step || s.Kind == spans.Wait) && s.Duration() > most && CategoryOf(s) == c {
 			longest, most = s, s.Duration()
 		}
 	}

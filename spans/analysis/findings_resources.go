@@ -31,6 +31,14 @@ func (e *evidence) stake(c Category) (total time.Duration, worst *Step) {
 	return max(total, share), worst
 }
 
+// stakeText words a stake, saying so when it is not the breakdown's figure.
+func (e *evidence) stakeText(c Category, total time.Duration) string {
+	if total > timeIn(e.Breakdown, c) && short(total) != short(timeIn(e.Breakdown, c)) {
+		return short(total) + " of the critical path"
+	}
+	return portion(total, e.Duration)
+}
+
 // onPath returns a finding if a category matters. The message is
 // "<Subject> took 5s (10%)" and then the worst step, which "spent 4s <activity>".
 func (e *evidence) onPath(c Category, code, subject, activity, advice string) *Finding {
@@ -38,12 +46,13 @@ func (e *evidence) onPath(c Category, code, subject, activity, advice string) *F
 	if !e.matters(total) {
 		return nil
 	}
-	f := &Finding{Code: code, AtStake: total, Advice: advice, Message: subject + " took " + portion(total, e.Duration) + "."}
+	f := &Finding{Code: code, AtStake: total, Advice: advice, Message: subject + " took " + e.stakeText(c, total)}
 	if worst != nil {
 		f.Span = worst.Span
-		f.Message += fmt.Sprintf(" On the critical path, %s spent %s of its %s %s.",
+		f.Message += fmt.Sprintf(": %s spent %s of its %s %s",
 			worst.Address, short(timeIn(worst.Breakdown, c)), short(worst.Duration), activity)
 	}
+	f.Message += "."
 	return f
 }
 
@@ -70,7 +79,7 @@ func (e *evidence) slowAPI() *Finding {
 	op := e.Operations[0]
 	f := &Finding{
 		Code: "slow_api", AtStake: total, Span: op.Slowest,
-		Message: fmt.Sprintf("Waiting for API responses took %s. The largest part was %s: ", portion(total, e.Duration), op.Name),
+		Message: fmt.Sprintf("Waiting for API responses took %s. The largest part was %s: ", e.stakeText(API, total), op.Name),
 		Advice:  "Each call is slow, so check the service and the network path to it.",
 	}
 	mean := op.Total / time.Duration(op.Count)
@@ -107,7 +116,7 @@ func (e *evidence) throttling() *Finding {
 		Advice:  "Ask for a higher rate limit, lower -parallelism, or keep other jobs off the account meanwhile.",
 	}
 	if f.AtStake > 0 {
-		f.Message += ", and backing off cost " + portion(f.AtStake, e.Duration)
+		f.Message += ", and backing off took " + e.stakeText(Backoff, f.AtStake)
 	}
 	f.Message += "."
 	return f
@@ -134,7 +143,7 @@ func (e *evidence) retries() *Finding {
 	return &Finding{
 		Code: "retries", AtStake: total, Span: cmp.Or(e.firstCall(worst.Name, spans.KeyErrorType), worst.Slowest),
 		Message: fmt.Sprintf("Backing off after failed calls took %s, most of all for %s (%s).",
-			portion(total, e.Duration), worst.Name, count(worst.Count, "attempt")),
+			e.stakeText(Backoff, total), worst.Name, count(worst.Count, "attempt")),
 		Advice: "See why the attempts failed: the usual causes are a new object that is not yet visible and an unreachable endpoint.",
 	}
 }

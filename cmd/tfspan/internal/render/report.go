@@ -30,6 +30,12 @@ var categoryLabels = map[analysis.Category]string{
 	analysis.Unexplained: "not shown by the log",
 }
 
+// Label returns what a category is called in a table.
+func Label(c analysis.Category) string { return categoryLabels[c] }
+
+// Sharing says how a breakdown treats work that overlaps.
+const Sharing = "Where work overlaps, each moment is shared equally among the things in progress."
+
 // Headline returns "terraform apply took 37.8s" or its like for a bad ending.
 func Headline(r *analysis.Report) string {
 	verb := map[analysis.Outcome]string{
@@ -40,8 +46,8 @@ func Headline(r *analysis.Report) string {
 	return r.Name + " " + cmp.Or(verb, "took") + " " + Duration(r.Duration)
 }
 
-// facts returns the line under the headline.
-func facts(r *analysis.Report) string {
+// Facts returns what goes under the headline.
+func Facts(r *analysis.Report) []string {
 	list := []string{r.Start.Format("2006-01-02 15:04:05 MST")}
 	add := func(known bool, fact string) {
 		if known {
@@ -53,7 +59,7 @@ func facts(r *analysis.Report) string {
 	add(r.Calls > 0, Count(r.Calls, "API call"))
 	add(r.Parallelism > 0, fmt.Sprintf("-parallelism=%d", r.Parallelism))
 	add(r.LogLevel != "", r.LogLevel+" log")
-	return strings.Join(list, " · ")
+	return list
 }
 
 // Brief returns a report in at most four lines of unescaped text: the
@@ -80,7 +86,7 @@ func mainParts(parts []analysis.Part, whole time.Duration, limit int) string {
 // Report writes a run's report under a title, with top rows in each ranking.
 func (p *Page) Report(title string, r *analysis.Report, top int) {
 	p.Title(title)
-	p.Paragraph(Faint.Of(facts(r)))
+	p.Paragraph(Faint.Of(strings.Join(Facts(r), " · ")))
 	p.findings(r, top)
 	p.failures(r, top)
 	p.running(r, top)
@@ -112,7 +118,7 @@ func (p *Page) findings(r *analysis.Report, top int) {
 		if f.Code == string(r.Outcome) {
 			style = Red
 		}
-		p.Item(style.Of(f.Message+" "), Faint.Of(f.Advice))
+		p.Item(style.Of(f.Message+" "), Faint.Of("→ "+f.Advice))
 	}
 	p.more(len(r.Findings) - len(shown))
 }
@@ -170,7 +176,7 @@ func (p *Page) breakdown(r *analysis.Report) {
 		row("all else", rest)
 	}
 	p.Table(p.titledInMarkdown(Column{"time", true}, Column{"share", true}, Column{Title: "on"}, Column{}), rows)
-	p.Paragraph(Faint.Of("Where work overlaps, each moment is shared equally among the things in progress."))
+	p.Paragraph(Faint.Of(Sharing))
 }
 
 // titledInMarkdown is for a table that needs no head: Markdown must have one.
@@ -183,38 +189,62 @@ func (p *Page) titledInMarkdown(columns ...Column) []Column {
 	return columns
 }
 
+// A Ranking is the slowest groups of one sort.
+type Ranking struct {
+	Title  string
+	Groups []analysis.Group
+	unit   string // of a group's count, if that is worth showing
+}
+
+// Count returns "12 resources" or its like, or "".
+func (r Ranking) Count(g analysis.Group) string {
+	if r.unit == "" || g.Count == 0 {
+		return ""
+	}
+	return Count(g.Count, r.unit)
+}
+
+// Rankings returns the first top groups of each sort that the run has.
+func Rankings(r *analysis.Report, top int) (list []Ranking) {
+	add := func(title, unit string, groups []analysis.Group) {
+		if len(groups) > 0 {
+			list = append(list, Ranking{title, groups[:min(top, len(groups))], unit})
+		}
+	}
+	add("resources", "", r.Resources)
+	add("modules", "resource", r.Modules)
+	add("types", "resource", r.Types)
+	add("API calls", "call", each(r.Operations, func(op analysis.Operation) analysis.Group { return op.Group }))
+	return list
+}
+
 func (p *Page) slowest(r *analysis.Report, top int) {
 	var rows [][]Phrase
-	rank := func(title, unit string, groups []analysis.Group) {
-		for _, g := range groups[:min(top, len(groups))] {
-			count := Count(g.Count, unit)
-			if g.Count == 0 {
-				count = ""
-			}
-			rows = append(rows, []Phrase{Faint.Of(title), Plain(Duration(g.Total)), Plain(count), Code.Of(g.Name)})
+	for _, ranking := range Rankings(r, top) {
+		title := ranking.Title
+		for _, g := range ranking.Groups {
+			rows = append(rows, []Phrase{Faint.Of(title), Plain(Duration(g.Total)), Plain(ranking.Count(g)), Code.Of(g.Name)})
 			title = ""
 		}
 	}
-	var operations []analysis.Group
-	for _, op := range r.Operations[:min(top, len(r.Operations))] {
-		operations = append(operations, op.Group)
-	}
-	rank("resources", "visit", r.Resources)
-	rank("modules", "resource", r.Modules)
-	rank("types", "resource", r.Types)
-	rank("API calls", "call", operations)
 	if len(rows) > 0 {
 		p.Heading("Slowest, by total time")
 		p.Table(p.titledInMarkdown(Column{}, Column{"total", true}, Column{"count", true}, Column{Title: "name"}), rows)
 	}
 }
 
-func (p *Page) retries(r *analysis.Report, top int) {
+// Retried returns the operations that were throttled or retried, costliest first.
+func Retried(r *analysis.Report) []analysis.Operation {
 	retried := slices.DeleteFunc(slices.Clone(r.Operations), func(op analysis.Operation) bool { return op.Throttled+op.Retries == 0 })
+	slices.SortStableFunc(retried, func(a, b analysis.Operation) int { return cmp.Compare(b.Backoff, a.Backoff) })
+	return retried
+}
+
+func (p *Page) retries(r *analysis.Report, top int) {
+	retried := Retried(r)
 	if len(retried) == 0 {
 		return
 	}
-	slices.SortStableFunc(retried, func(a, b analysis.Operation) int { return cmp.Compare(b.Backoff, a.Backoff) })
 	p.Heading("Throttling and retries")
 	var rows [][]Phrase
 	for _, op := range retried[:min(top, len(retried))] {

@@ -10,18 +10,19 @@ import (
 	"github.com/tfspan/tfspan/spans/analysis"
 )
 
-// A leg is one row of a critical path: a step, or several that follow each other.
-type leg []analysis.Step
+// A Leg is one row of a critical path: a step, or several that follow each other.
+type Leg []analysis.Step
 
-// legsOf fits a path into about limit rows. The longest steps keep a row each,
-// as long as they stand out, and the steps between them share one.
-func legsOf(path []analysis.Step, limit int) []leg {
+// Legs fits a path into seven rows, or top if that is more. The longest steps
+// keep a row each, as long as they stand out, and those between them share one.
+func Legs(path []analysis.Step, top int) []Leg {
+	limit := max(top, 7)
 	alone := map[spans.SpanID]bool{}
-	whole := leg(path).duration()
+	whole := Leg(path).Duration()
 	for i, step := range slices.SortedStableFunc(slices.Values(path), func(a, b analysis.Step) int { return cmp.Compare(b.Duration, a.Duration) }) {
-		alone[step.Span] = len(path) <= limit || i < limit/2 && step.Duration >= 2*whole/time.Duration(len(path))
+		alone[step.Span] = len(path) <= limit || i < (limit-1)/2 && step.Duration >= 2*whole/time.Duration(len(path))
 	}
-	var legs []leg
+	var legs []Leg
 	for i, step := range path {
 		if i == 0 || alone[step.Span] || alone[path[i-1].Span] {
 			legs = append(legs, nil)
@@ -31,15 +32,15 @@ func legsOf(path []analysis.Step, limit int) []leg {
 	return legs
 }
 
-func (l leg) duration() (total time.Duration) {
+func (l Leg) Duration() (total time.Duration) {
 	for _, step := range l {
 		total += step.Duration
 	}
 	return total
 }
 
-// name is an address, or for several steps their number and commonest type.
-func (l leg) name() string {
+// Name is an address, or for several steps their number and commonest type.
+func (l Leg) Name() string {
 	if len(l) == 1 {
 		return l[0].Address
 	}
@@ -56,23 +57,23 @@ func (l leg) name() string {
 	return name
 }
 
-func (l leg) waitedFor() string {
+func (l Leg) WaitedFor() string {
 	is := func(blocker analysis.Blocker) bool {
 		return slices.ContainsFunc(l, func(s analysis.Step) bool { return s.WaitedFor == blocker })
 	}
 	switch slot, dependency := is(analysis.Slot), is(analysis.Dependency); {
 	case slot && dependency:
-		return "both"
+		return "slots and dependencies"
 	case slot:
-		return "slot"
+		return "a slot"
 	case dependency:
-		return "dependency"
+		return "a dependency"
 	}
 	return ""
 }
 
-// cause names what the steps spent their time on.
-func (l leg) cause() string {
+// Cause names what the steps spent their time on.
+func (l Leg) Cause() string {
 	var parts []analysis.Part
 	for _, step := range l {
 		for _, part := range step.Breakdown {
@@ -84,31 +85,28 @@ func (l leg) cause() string {
 		}
 	}
 	slices.SortStableFunc(parts, func(a, b analysis.Part) int { return cmp.Compare(b.Time, a.Time) })
-	return mainParts(parts, l.duration(), 2)
+	return mainParts(parts, l.Duration(), 2)
 }
-
-// pathRows is how many rows a critical path may have when rankings have top.
-func pathRows(top int) int { return max(top, 2*DefaultTop+1) }
 
 func (p *Page) criticalPath(walk *analysis.Walk, top int) {
 	p.Heading(fmt.Sprintf("Critical path of the %s walk (%s)", walk.Phase, Duration(walk.Duration)))
 	var rows [][]Phrase
-	for _, l := range legsOf(walk.CriticalPath, pathRows(top)) {
-		name := Plain(l.name())
+	for _, l := range Legs(walk.CriticalPath, top) {
+		name := Plain(l.Name())
 		if len(l) == 1 {
 			name.Style = Code
 		}
-		rows = append(rows, []Phrase{Plain(Duration(l.duration())), Faint.Of(l.waitedFor()), name, Plain(l.cause())})
+		rows = append(rows, []Phrase{Plain(Duration(l.Duration())), Faint.Of(l.WaitedFor()), name, Plain(l.Cause())})
 	}
 	columns := []Column{{"time", true}, {Title: "waited for"}, {Title: "resource"}, {Title: "spent on"}}
-	if leg(walk.CriticalPath).waitedFor() == "" {
+	if Leg(walk.CriticalPath).WaitedFor() == "" {
 		columns[1].Title = ""
 	}
 	p.Table(columns, rows)
 }
 
-// assumption is what every prediction rests on.
-const assumption = "A replay of the measured times, assuming that they do not change with load."
+// Assumption is what every prediction rests on.
+const Assumption = "A replay of the measured times, assuming that they do not change with load."
 
 func (p *Page) predictions(r *analysis.Report) {
 	p.Heading(fmt.Sprintf("The %s walk at other -parallelism values", r.Walk.Phase))
@@ -125,5 +123,5 @@ func (p *Page) predictions(r *analysis.Report) {
 		columns, row = append(columns, column), append(row, cell)
 	}
 	p.Table(columns, [][]Phrase{row})
-	p.Paragraph(Faint.Of(assumption))
+	p.Paragraph(Faint.Of(Assumption))
 }

@@ -1,0 +1,92 @@
+// Package viewer writes runs as one HTML page that needs no network or server.
+package viewer
+
+import (
+	"bufio"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"iter"
+	"time"
+
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/render"
+	"github.com/tfspan/tfspan/spans"
+	"github.com/tfspan/tfspan/spans/analysis"
+)
+
+var (
+	//go:embed page.html
+	pageHTML string
+	//go:embed summary.html
+	summaryHTML string
+	//go:embed page.css
+	pageCSS string
+
+	// The scripts share one scope, in this order.
+
+	//go:embed tree.js
+	treeJS string
+	//go:embed waterfall.js
+	waterfallJS string
+	//go:embed page.js
+	pageJS string
+)
+
+// top is the number of rows in each of the summary's lists.
+const top = 5
+
+var templates = template.Must(template.New("").Funcs(template.FuncMap{
+	"text":       render.Printable,
+	"duration":   render.Duration,
+	"percent":    render.Percent,
+	"count":      render.Count,
+	"headline":   render.Headline,
+	"facts":      render.Facts,
+	"label":      render.Label,
+	"retried":    render.Retried,
+	"sharing":    func() string { return render.Sharing },
+	"assumption": func() string { return render.Assumption },
+	"legs":       func(path []analysis.Step) []render.Leg { return render.Legs(path, top) },
+	"rankings":   func(r *analysis.Report) []render.Ranking { return render.Rankings(r, top) },
+	"share":      func(part, whole time.Duration) string { return fmt.Sprintf("%.2f", 100*float64(part)/float64(whole)) },
+	"isSet":      func(id spans.SpanID) bool { return id != spans.SpanID{} },
+}).Parse(pageHTML + summaryHTML))
+
+// A Run is a trace and its place in its log, from 1.
+type Run struct {
+	Number int
+	Trace  *spans.Trace
+}
+
+// Write writes the page, holding one run at a time. It writes nothing when the
+// first thing that runs yields is an error.
+func Write(w io.Writer, runs iter.Seq2[Run, error]) error {
+	script := "'use strict';\n" + treeJS + waterfallJS + pageJS
+	digest := sha256.Sum256([]byte(script))
+	frame := map[string]any{
+		"CSS":    template.CSS(pageCSS), //nolint:gosec // embedded
+		"Script": template.JS(script),   //nolint:gosec // embedded
+		"Digest": base64.StdEncoding.EncodeToString(digest[:]),
+	}
+	out, started := bufio.NewWriter(w), false
+	for run, err := range runs {
+		if err == nil && !started {
+			started, err = true, templates.ExecuteTemplate(out, "head", frame)
+		}
+		if err != nil {
+			return err
+		}
+		report := analysis.Analyze(run.Trace)
+		err = templates.ExecuteTemplate(out, "run", map[string]any{"Number": run.Number, "Report": report, "Data": pack(run.Trace, report)})
+		if err != nil {
+			return err
+		}
+	}
+	if err := templates.ExecuteTemplate(out, "foot", frame); err != nil {
+		return err
+	}
+	return out.Flush()
+}
