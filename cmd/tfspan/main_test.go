@@ -12,6 +12,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	actIfAsked()
 	// The tests may themselves be running in a traced CI job.
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
@@ -21,6 +22,7 @@ func TestMain(m *testing.M) {
 			}
 		}
 	}
+	os.Setenv("GORACE", "atexit_sleep_ms=0") // for the processes that tests start
 	os.Exit(m.Run())
 }
 

@@ -7,11 +7,10 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfspan/tfspan/convert"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/render"
 )
 
 // version is set by the release build.
@@ -99,9 +98,6 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return statusUsage
 	}
-	if errors.Is(err, convert.ErrNotALog) {
-		fmt.Fprint(stderr, "To make one:\n  TF_LOG=TRACE TF_LOG_PATH=plan.log terraform plan\n")
-	}
 	return statusFailed
 }
 
@@ -113,27 +109,15 @@ func (a *app) notef(format string, args ...any) {
 // printable spells out the characters that a terminal would act on, and indents
 // every line after the first so that none can pass for a message of its own.
 func printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		switch {
-		case r == '\n':
-			out.WriteString("\n  ")
-		case r == '\t' || unicode.IsGraphic(r):
-			out.WriteRune(r)
-		default:
-			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = render.Printable(strings.TrimPrefix(line, "\t"))
 	}
-	return out.String()
+	return strings.Join(lines, "\n  ")
 }
 
 // count returns "1 span" or "2 spans".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
+func count(n int, noun string) string { return render.Count(n, noun) }
 
 func buildVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {

@@ -1,16 +1,21 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/render"
 	"github.com/tfspan/tfspan/exporter"
+	"github.com/tfspan/tfspan/spans/analysis"
 )
 
 const (
@@ -22,18 +27,19 @@ const (
 	echoTime = 200 * time.Millisecond
 )
 
-// deliver saves, describes and sends the runs. Each part is tried whatever
-// became of the others, and the trace is safe on disk first.
+// deliver describes, saves and sends the runs. Each part is tried whatever
+// became of the others, and a trace that is neither saved nor sent is
+// saved under a name of its own.
 func (r *tracedRun) deliver(ctx context.Context, runs []loadedRun, signals <-chan os.Signal) {
+	r.describe(runs) // before --min-duration prunes them
 	for _, run := range runs {
 		r.edit.apply(r.app, run)
 	}
 	saved := r.output != "" && r.try(func() error { return r.save(r.output, runs) })
-	r.describe(runs)
 
-	rescue := runs
-	if saved || r.output == "" {
-		rescue = nil
+	var rescue []loadedRun
+	if r.output != "" && !saved {
+		rescue = runs
 	}
 	if onlySaves := r.output != "" && r.connectErr == nil && r.to.exporter.IsDefault(); !onlySaves {
 		unsent := r.send(ctx, runs, signals)
@@ -112,8 +118,40 @@ func cancelOnSignal(ctx context.Context, cancel context.CancelCauseFunc, signals
 	}
 }
 
+// describe writes what is for people: a few lines, the report and the page.
 func (r *tracedRun) describe(runs []loadedRun) {
-	for _, run := range runs {
-		r.notef("%s took %s", run.Trace.Root.Name, run.Trace.Root.Duration().Round(time.Millisecond))
+	r.try(func() error {
+		// Of a script's many runs, the longest is the one to explain.
+		longest := slices.MaxFunc(runs, func(a, b loadedRun) int { return cmp.Compare(a.Trace.Root.Duration(), b.Trace.Root.Duration()) })
+		r.notef("%s", strings.Join(render.Brief(analysis.Analyze(longest.Trace)), "\n"))
+		return nil
+	})
+	all := func(yield func(loadedRun, error) bool) {
+		for _, run := range runs {
+			if !yield(run, nil) {
+				return
+			}
+		}
 	}
+	if r.summary != "" {
+		r.try(func() error { return r.appendSummary(all) })
+	}
+	if r.html != "" {
+		r.try(func() error {
+			return r.writeOutput(r.html, userLog(), func(w io.Writer) error { return writePage(w, all) })
+		})
+	}
+}
+
+func (r *tracedRun) appendSummary(runs iter.Seq2[loadedRun, error]) error {
+	if err := r.checkOutput(r.summary, userLog()); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(r.summary, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return fileError(r.summary, err)
+	}
+	// The empty line parts the report from what the file already holds.
+	_, err = io.WriteString(file, "\n")
+	return errors.Join(err, writeReport(file, render.Markdown, render.DefaultTop, runs), file.Close())
 }

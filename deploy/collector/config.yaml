@@ -35,7 +35,9 @@ connectors:
 
 exporters:
   otlp:
-    endpoint: ${env:TRACES_BACKEND} # a gRPC URL, such as http://jaeger:4317
+    endpoint: ${env:TRACES_BACKEND} # for gRPC, such as jaeger:4317
+    tls:
+      insecure: ${env:TRACES_BACKEND_INSECURE:-false}
   prometheus:
     endpoint: ${env:LISTEN_HOST:-127.0.0.1}:8889
     metric_expiration: 24h # runs are hours apart

@@ -6,6 +6,7 @@ services:
     command: [--config, /etc/jaeger/config.yaml]
     environment:
       LISTEN_HOST: 0.0.0.0 # inside the container
+      OTEL_TRACES_SAMPLER: always_off # or traces of its own queries push yours out
     volumes:
       - ./config.yaml:/etc/jaeger/config.yaml:ro
     ports:

@@ -12,10 +12,10 @@ import (
 // The names below are a public contract: add to them, but do not rename.
 
 type comparisonJSON struct {
-	Base        setupJSON   `json:"base"`
-	New         setupJSON   `json:"new"`
-	Regressions int         `json:"regressions"`
-	Warnings    []string    `json:"warnings"`
+	Base        setupJSON    `json:"base"`
+	New         setupJSON    `json:"new"`
+	Regressions int          `json:"regressions"`
+	Warnings    []string     `json:"warnings"`
 	Groups      []changeJSON `json:"groups"`
 }
 

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/tfspan/tfspan/spans"
+)
+
+// okBackend accepts OTLP over HTTP and counts the requests.
+func okBackend(t *testing.T) (url string, requests *atomic.Int32) {
+	requests = new(atomic.Int32)
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		requests.Add(1)
+	}))
+	t.Cleanup(server.Close)
+	return server.URL, requests
+}
+
+// freeAddress returns a loopback address on which nothing listens.
+func freeAddress(t *testing.T) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+func TestExportPrintsEachTrace(t *testing.T) {
+	url, requests := okBackend(t)
+	quick, slow, failed := keyedTrace("quick", time.Second), keyedTrace("slow\x1b[2J", time.Hour), keyedTrace("short", time.Second)
+	failed.Root.Failed = true
+	got := tfspan("export", savedFile(t, quick, slow, failed), "--endpoint", url, "--slower-than", "5m", "--trace-url", "https://ui.test/{trace_id}?x").
+		want(t, 0, "run 1: not sent", "--shift-to-now")
+	want := slow.ID.String() + `  slow\x1b[2J  1h0m0s  2 spans  https://ui.test/` + slow.ID.String() + "?x\n" +
+		failed.ID.String() + "  short  1s  2 spans  failed  https://ui.test/" + failed.ID.String() + "?x\n"
+	if got.stdout != want || requests.Load() != 2 {
+		t.Errorf("after %d requests:\n%swant:\n%s", requests.Load(), got.stdout, want)
+	}
+}
+
+func TestOnlyTheDefaultEndpointLinksToJaeger(t *testing.T) {
+	id := spans.TraceID{0xab}
+	for _, test := range []struct{ endpoint, template, want string }{
+		{"", "", "http://localhost:16686/trace/" + id.String()},
+		{"otel.test:4317", "", ""},
+		{"", "https://ui.test/", "https://ui.test/" + id.String()},
+		{"", `https://ui.test/?q={"id":"{traceId}"}`, `https://ui.test/?q={"id":"` + id.String() + `"}`},
+	} {
+		d := destination{traceURL: test.template}
+		d.options.Endpoint = test.endpoint
+		if err := d.connect(); err != nil { // nothing is dialled before a send
+			t.Fatal(err)
+		}
+		d.exporter.Close()
+		if got := traceLink(d.traceURL, id); got != test.want {
+			t.Errorf("got %q, want %q", got, test.want)
+		}
+	}
+}
+
+func TestExportWarnsOfTemposLimit(t *testing.T) {
+	url, _ := okBackend(t)
+	trace := keyedTrace("large", time.Second)
+	resource := *trace.Root.Children[0]
+	resource.Name = strings.Repeat("x", 2000)
+	for range 2600 {
+		trace.Root.Children = append(trace.Root.Children, new(resource))
+	}
+	trace.Identify()
+	tfspan("export", savedFile(t, trace), "--endpoint", url).want(t, 0, "max_bytes_per_trace")
+}
+
+func TestServerTextStaysText(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, "\x1b]0;title\a\n::error::"+r.Header.Get("X-Key"), http.StatusForbidden)
+	}))
+	defer server.Close()
+	got := tfspan("export", savedFile(t, keyedTrace("a", time.Second)), "--endpoint", server.URL, "--header", "X-Key=CANARY").
+		want(t, 1, server.URL, `\x1b]0;title\a ::error::REDACTED`, "credentials")
+	if got.stdout != "" {
+		t.Errorf("standard output has %q", got.stdout)
+	}
+}

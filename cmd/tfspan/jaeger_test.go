@@ -1,0 +1,171 @@
+package main
+
+import (
+	"encoding/json"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tfspan/tfspan/spans"
+)
+
+// A jaeger is a real one, running deploy's configuration on free ports.
+type jaeger struct{ grpc, http, query string }
+
+func startJaeger(t *testing.T) jaeger {
+	j := jaeger{freeAddress(t), freeAddress(t), freeAddress(t)}
+	startPipeline(t, "jaeger", []string{j.grpc, j.http, j.query},
+		"receivers.otlp.protocols.grpc.endpoint="+j.grpc, "receivers.otlp.protocols.http.endpoint="+j.http,
+		"extensions.jaeger_query.http.endpoint="+j.query, "extensions.jaeger_query.grpc.endpoint="+freeAddress(t))
+	return j
+}
+
+// startPipeline runs the Jaeger binary, which is also an OpenTelemetry
+// Collector, and waits until it listens on addresses.
+func startPipeline(t *testing.T, folder string, addresses []string, settings ...string) {
+	cmd := exec.CommandContext(t.Context(), fromEnv(t, "TFSPAN_TEST_JAEGER"), "--config", "../../deploy/"+folder+"/config.yaml")
+	for _, setting := range settings {
+		cmd.Args = append(cmd.Args, "--set", setting)
+	}
+	// Jaeger traces its own queries, to localhost:4317 unless told otherwise.
+	cmd.Env = append(os.Environ(), "OTEL_TRACES_SAMPLER=always_off", "OTEL_EXPORTER_OTLP_ENDPOINT=http://"+addresses[0])
+	var log strings.Builder
+	cmd.Stderr = &log
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if _ = cmd.Wait(); t.Failed() {
+			t.Log(log.String())
+		}
+	})
+	for _, address := range addresses {
+		eventually(t, folder+" at "+address, func() bool {
+			conn, err := net.Dial("tcp", address)
+			return err == nil && conn.Close() == nil
+		})
+	}
+}
+
+func httpGet(t *testing.T, url string) []byte {
+	t.Helper()
+	response, err := http.Get(url)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return body
+}
+
+type jaegerSpan struct {
+	SpanID, OperationName, ProcessID string
+	StartTime, Duration              int64
+	References                       []struct{ SpanID string }
+	Warnings                         []string
+	service                          string
+}
+
+func (j jaeger) spans(t *testing.T, traceID string) map[string]jaegerSpan {
+	t.Helper()
+	var answer struct {
+		Data []struct {
+			Spans     []jaegerSpan
+			Processes map[string]struct{ ServiceName string }
+			Warnings  []string
+		}
+	}
+	body := httpGet(t, "http://"+j.query+"/api/traces/"+traceID)
+	if err := json.Unmarshal(body, &answer); err != nil || len(answer.Data) != 1 || len(answer.Data[0].Warnings) > 0 {
+		t.Fatalf("Jaeger answered %.300s", body)
+	}
+	byID := map[string]jaegerSpan{}
+	for _, s := range answer.Data[0].Spans {
+		s.service = answer.Data[0].Processes[s.ProcessID].ServiceName
+		byID[s.SpanID] = s
+	}
+	if len(byID) != len(answer.Data[0].Spans) {
+		t.Errorf("Jaeger shows %d spans with %d ids", len(answer.Data[0].Spans), len(byID))
+	}
+	return byID
+}
+
+// wantTrace checks that Jaeger has every span as it is in the model.
+func (j jaeger) wantTrace(t *testing.T, trace *spans.Trace) {
+	t.Helper()
+	stored := j.spans(t, trace.ID.String())
+	if len(stored) != trace.Len() {
+		t.Errorf("Jaeger has %d of %d spans", len(stored), trace.Len())
+	}
+	for s, parent := range trace.Root.All() {
+		got := stored[s.ID.String()]
+		if got.OperationName != s.Name || got.service != s.Service.Name || len(got.Warnings) > 0 ||
+			got.StartTime != s.Start.UnixMicro() || got.Duration != s.Duration().Microseconds() ||
+			parent != nil && (len(got.References) != 1+len(s.Links) || got.References[0].SpanID != parent.ID.String()) {
+			t.Fatalf("%s span %q of line %d came back as %+v", s.Kind, s.Name, s.Line, got)
+		}
+	}
+}
+
+func TestJaegerReturnsEverySpan(t *testing.T) {
+	j := startJaeger(t)
+	for _, name := range []string{"tf1.15-aws6-denied-apply", "tf0.13-aws3-trace-plan", "large-apply"} {
+		for protocol, endpoint := range map[string]string{"grpc": j.grpc, "http/protobuf": j.http} {
+			t.Run(name+" by "+protocol, func(t *testing.T) {
+				base := sharedFile(t, "logs/lab/"+name)
+				input := []string{base + ".log.gz", "--ui", base + ".out", "--attr", "protocol=" + protocol}
+				saved := tfspan(append([]string{"convert"}, input...)...).want(t, 0).stdout
+				trace, to := parseTraces(t, saved)[0], []string{"export", "--endpoint", endpoint, "--protocol", protocol, "--timeout", "1m"}
+				if got := tfspan(append(to, input...)...).want(t, 0).stdout; !strings.HasPrefix(got, trace.ID.String()) {
+					t.Errorf("export printed %q for trace %s", got, trace.ID)
+				}
+				j.wantTrace(t, trace)
+
+				tfspanWithInput(saved, append(to, "-")...).want(t, 0) // sending it again changes nothing
+				j.wantTrace(t, trace)
+			})
+		}
+	}
+}
+
+func TestJaegersPortsMixedUp(t *testing.T) {
+	j, saved := startJaeger(t), savedFile(t, keyedTrace("a", time.Second))
+	tfspan("export", saved, "--timeout", "2s", "--endpoint", j.grpc).want(t, 1, j.grpc, "gRPC port")
+	tfspan("export", saved, "--timeout", "2s", "--endpoint", j.http, "--protocol", "grpc").want(t, 1, j.http, "HTTP port")
+	tfspan("export", saved, "--timeout", "2s", "--endpoint", j.query).want(t, 1, j.query, "web UI")
+}
+
+func TestCollectorDerivesLatencyByVersion(t *testing.T) {
+	j, in, metrics := startJaeger(t), freeAddress(t), freeAddress(t)
+	t.Setenv("TRACES_BACKEND", j.grpc)
+	t.Setenv("TRACES_BACKEND_INSECURE", "true")
+	startPipeline(t, "collector", []string{in, metrics},
+		"receivers.otlp.protocols.grpc.endpoint="+freeAddress(t), "receivers.otlp.protocols.http.endpoint="+in,
+		"exporters.prometheus.endpoint="+metrics, "connectors.spanmetrics.metrics_flush_interval=100ms")
+	printed := tfspan("export", "--endpoint", in,
+		sharedFile(t, "logs/lab/tf1.15-aws5-trace-plan.log.gz"), sharedFile(t, "logs/lab/tf1.15-aws6-trace-plan.log.gz")).want(t, 0).stdout
+
+	var page []byte
+	for _, version := range []string{"5.100.0", "6.46.0"} {
+		series := regexp.MustCompile(`terraform_duration_seconds_count\{.*service_version="` + version + `".*span_name="SSM.GetParameter".*\} 12\n`)
+		eventually(t, series.String(), func() bool {
+			page = httpGet(t, "http://"+metrics+"/metrics")
+			return series.Match(page)
+		})
+	}
+	if strings.Contains(string(page), `tfspan_kind="resource"`) {
+		t.Error("resources have series")
+	}
+	eventually(t, "the trace in Jaeger", func() bool {
+		return strings.Contains(string(httpGet(t, "http://"+j.query+"/api/traces/"+printed[:32])), "SSM.GetParameter")
+	})
+}

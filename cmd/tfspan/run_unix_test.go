@@ -1,0 +1,189 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+
+	"github.com/tfspan/tfspan/spans"
+)
+
+// A job is tfspan running as a process, in a session of its own.
+type job struct {
+	*exec.Cmd
+	terminal *os.File // nil under a CI runner
+	mu       sync.Mutex
+	printed  strings.Builder
+}
+
+func (j *job) Write(data []byte) (int, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.printed.Write(data)
+}
+
+func (j *job) output() string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.printed.String()
+}
+
+func startJob(t *testing.T, onTerminal bool, args ...string) *job {
+	j := &job{Cmd: tfspanProcess(t, args...)}
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("the job printed:\n%.4000s", j.output())
+		}
+	})
+	j.Cancel = func() error { return syscall.Kill(-j.Process.Pid, syscall.SIGKILL) }
+	if !onTerminal {
+		j.Stdout, j.Stderr, j.SysProcAttr = j, j, &syscall.SysProcAttr{Setsid: true}
+		check(t, j.Start())
+		return j
+	}
+	var err error
+	j.terminal, err = pty.StartWithSize(j.Cmd, &pty.Winsize{Rows: 40, Cols: 123})
+	check(t, err)
+	t.Cleanup(func() { j.terminal.Close() })
+	go func() { _, _ = io.Copy(j, j.terminal) }()
+	return j
+}
+
+func (j *job) await(t *testing.T, text string) {
+	t.Helper()
+	eventually(t, strconv.Quote(text), func() bool { return strings.Contains(j.output(), text) })
+}
+
+func (j *job) press(t *testing.T, keys string) {
+	_, err := j.terminal.WriteString(keys)
+	check(t, err)
+}
+
+func (j *job) wantStatus(t *testing.T, status int) {
+	t.Helper()
+	if _ = j.Wait(); j.ProcessState.ExitCode() != status {
+		t.Errorf("%s, want exit status %d", j.ProcessState, status)
+	}
+}
+
+func TestASignalReachesTheCommandOnce(t *testing.T) {
+	toPID := func(t *testing.T, j *job, s syscall.Signal) { check(t, syscall.Kill(j.Process.Pid, s)) }
+	toGroup := func(t *testing.T, j *job, s syscall.Signal) { check(t, syscall.Kill(-j.Process.Pid, s)) }
+	for name, test := range map[string]struct {
+		onTerminal bool
+		signal     syscall.Signal
+		send       func(*testing.T, *job, syscall.Signal)
+	}{
+		"Ctrl-C":               {true, syscall.SIGINT, func(t *testing.T, j *job, _ syscall.Signal) { j.press(t, "\x03") }},
+		"kill on a terminal":   {true, syscall.SIGINT, toPID},
+		"SIGINT to tfspan":     {false, syscall.SIGINT, toPID},
+		"SIGINT to the group":  {false, syscall.SIGINT, toGroup},
+		"SIGTERM to tfspan":    {false, syscall.SIGTERM, toPID},
+		"SIGTERM to the group": {false, syscall.SIGTERM, toGroup},
+		"both, as timeout does": {false, syscall.SIGTERM, func(t *testing.T, j *job, s syscall.Signal) {
+			toPID(t, j, s)
+			toGroup(t, j, s)
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			out := filepath.Join(t.TempDir(), "t.jsonl")
+			j := startJob(t, test.onTerminal, append([]string{"run", "-o", out}, runLine(t, "", "signals signals exit=1")[1:]...)...)
+			for round := 1; round <= 2; round++ { // a deliberate second one gets through too
+				eventually(t, "the command", func() bool { return strings.Count(j.output(), " ready") == round })
+				test.send(t, j, test.signal)
+			}
+			j.wantStatus(t, 1)
+			j.await(t, "saved the trace")
+			if strings.Count(j.output(), fmt.Sprintf("1 of %v.", test.signal)) != 2 || !savedRoot(t, out).Attrs.Bool(spans.KeyInterrupted) {
+				t.Error("the signals did not arrive once each, or the trace does not say so")
+			}
+		})
+	}
+}
+
+func TestRunOnATerminal(t *testing.T) {
+	inJob(t)
+	j := startJob(t, true, runLine(t, "-o t.jsonl", "width ask bytes")...)
+	j.await(t, "width 123\r\nEnter a value: ")
+	j.press(t, "yes\n")
+	j.wantStatus(t, 0)
+	j.await(t, "saved the trace")
+	if !strings.Contains(j.output(), strings.ReplaceAll("got \"yes\\n\"\n"+everyByte, "\n", "\r\n")) {
+		t.Error("the terminal did not get the command's bytes")
+	}
+}
+
+func TestRunKeepsMergedStreamsInOrder(t *testing.T) {
+	inJob(t)
+	j := startJob(t, false, runLine(t, "-o t.jsonl", "both")...)
+	j.wantStatus(t, 0)
+	if !strings.HasPrefix(j.output(), strings.Repeat("0123456789", 50)) {
+		t.Error("the streams were reordered")
+	}
+}
+
+func TestRunAfterDeathBySignal(t *testing.T) {
+	inJob(t)
+	j := startJob(t, false, runLine(t, "-o t.jsonl", "signals")...)
+	j.await(t, " ready")
+	var pid int
+	_, err := fmt.Sscanf(j.output(), "pid %d", &pid)
+	check(t, err)
+	check(t, syscall.Kill(pid, syscall.SIGKILL))
+	if j.wantStatus(t, 137); !savedRoot(t, "t.jsonl").Failed {
+		t.Error("the run did not fail")
+	}
+}
+
+func TestRunIntoAClosedPipe(t *testing.T) {
+	inJob(t)
+	cmd := tfspanProcess(t, runLine(t, "-o t.jsonl", "flood")...)
+	pipe, err := cmd.StdoutPipe()
+	check(t, err)
+	check(t, cmd.Start())
+	check(t, pipe.Close())
+	_ = cmd.Wait()
+	if want := 128 + int(syscall.SIGPIPE); cmd.ProcessState.ExitCode() != want || !savedRoot(t, "t.jsonl").Failed {
+		t.Errorf("%s, want %d", cmd.ProcessState, want)
+	}
+}
+
+func TestRunDoesNotWaitForWhatTheCommandLeavesBehind(t *testing.T) {
+	inJob(t)
+	j := startJob(t, false, "run", "-o", "t.jsonl", "sh", "-c", "sleep 3600 & echo started")
+	defer func() { _ = j.Cancel() }()
+	j.await(t, "started\ntfspan: no trace")
+	j.wantStatus(t, 0)
+}
+
+func TestInterruptWhileSendingSavesTheTrace(t *testing.T) {
+	inJob(t)
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	defer silent.Close()
+	j := startJob(t, false, runLine(t, "--timeout 1h --endpoint "+silent.Addr().String(), "exit=3")...)
+	check(t, silent.(*net.TCPListener).SetDeadline(time.Now().Add(time.Minute)))
+	conn, err := silent.Accept()
+	check(t, err)
+	defer conn.Close()
+	time.Sleep(2 * echoTime)
+	check(t, j.Process.Signal(syscall.SIGINT))
+	j.wantStatus(t, 3)
+	if saved, _ := filepath.Glob("tfspan-*.jsonl"); len(saved) != 1 {
+		t.Errorf("saved %v", saved)
+	}
+}
