@@ -77,7 +77,7 @@ func (c *collector) serve(t *testing.T, listener net.Listener, protocol string, 
 		}
 		server := grpc.NewServer(options...)
 		ptraceotlp.RegisterGRPCServer(server, c)
-		go server.Serve(listener)
+		go func() { _ = server.Serve(listener) }()
 		t.Cleanup(server.Stop)
 		return
 	}
@@ -150,7 +150,7 @@ func (c *collector) ServeHTTP(w http.ResponseWriter, from *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", from.Header.Get("Content-Type"))
-	w.Write(must(marshal(response)))
+	_, _ = w.Write(must(marshal(response)))
 }
 
 // An identity is a self-signed certificate for either end of a loopback connection.

@@ -152,7 +152,7 @@ func TestFailuresNameTheEndpointAndTheCause(t *testing.T) {
 	}
 	silent := func(t *testing.T) string { return listen(t, "127.0.0.1:0").Addr().String() }
 	page := serving(func(w http.ResponseWriter, _ *http.Request) {
-		io.WriteString(w, "<!doctype html><title>Jaeger UI</title>")
+		_, _ = io.WriteString(w, "<!doctype html><title>Jaeger UI</title>")
 	})
 	login := serving(func(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, "/login?token=CANARY", http.StatusFound)
