@@ -116,8 +116,13 @@ func printable(text string) string {
 	return strings.Join(lines, "\n  ")
 }
 
-// count returns "1 span" or "2 spans".
-func count(n int, noun string) string { return render.Count(n, noun) }
+// count returns "1 span" or "9326 spans", with no separator to trip a script.
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
 
 func buildVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
