@@ -3,7 +3,6 @@ package compare
 import (
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/aclements/go-moremath/mathx"
@@ -60,10 +59,10 @@ func (c *comparison) testLatency(p pair) (Verdict, float64) {
 	if !c.exceeds(median(high), median(low)) {
 		return Same, 1
 	}
-	corrected := min(1, 2*rankTest(low, high)*float64(c.tests))
+	corrected := c.correct(rankTest(low, high))
 	fewRuns := min(len(c.base.runs), len(c.next.runs)) < enoughRuns
 	switch {
-	case corrected > alpha || !runsAgree(quick.runMedians(), slow.runMedians()):
+	case corrected > alpha || !c.runsAgree(quick.runMedians(), slow.runMedians()):
 		return Same, corrected
 	case fewRuns && c.isLocal(p) && median(high) < machineFactor*median(low):
 		return TooFew, 1
@@ -73,6 +72,9 @@ func (c *comparison) testLatency(p pair) (Verdict, float64) {
 	return verdict, corrected
 }
 
+// correct returns a one-sided p-value as two-sided and corrected for the number of tests.
+func (c *comparison) correct(p float64) float64 { return min(1, 2*p*float64(c.tests)) }
+
 // isLocal reports whether a group's speed is the machine's. A resource's RPC may
 // be waiting on the network unseen, unless its provider is one that logs its calls.
 func (c *comparison) isLocal(p pair) bool {
@@ -80,8 +82,7 @@ func (c *comparison) isLocal(p pair) bool {
 	case spans.PluginStart, spans.Step, spans.Phase:
 		return true
 	case spans.RPC:
-		isPerResource := strings.Contains(p.name, " ")
-		return len(p.base.operations)+len(p.next.operations) == 0 && (!isPerResource || c.next.logs(p.provider, spans.HTTP))
+		return len(p.base.operations)+len(p.next.operations) == 0 && (!isPerResource(p.name) || c.next.logs(p.provider, spans.HTTP))
 	}
 	return false
 }
@@ -107,12 +108,10 @@ func floats(durations []time.Duration) []float64 {
 
 // runsAgree repeats the test with each run as one sample, because the calls of a
 // run share its machine and network, and one slow run would pass for many slow
-// calls. Runs too few for the test must not overlap at all.
-func runsAgree(low, high []time.Duration) bool {
-	if low[len(low)-1] < high[0] {
-		return true
-	}
-	return rankTest(low, high) <= alpha
+// calls. That test takes many runs, so it is also enough that the closest two
+// differ by the minimum effect.
+func (c *comparison) runsAgree(low, high []time.Duration) bool {
+	return c.exceeds(high[0], low[len(low)-1]) || c.correct(rankTest(low, high)) <= alpha
 }
 
 // isOneStall reports whether the spans that took longer than usual were all

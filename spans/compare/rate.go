@@ -30,6 +30,9 @@ func callerOf(s *spans.Span, action string) caller {
 	return caller{s.Kind, s.Name, action}
 }
 
+// isPerResource tells "ReadResource aws_iam_role" from "ConfigureProvider".
+func isPerResource(name string) bool { return strings.Contains(name, " ") }
+
 // A rate is how often a group's calls are made.
 type rate struct {
 	base, next float64 // per resource; 0 when unknown
@@ -43,15 +46,14 @@ func (c *comparison) callRate(p pair) rate {
 	if p.kind == spans.RPC && c.either(isBelowTrace) || c.either(isPruned) {
 		return rate{}
 	}
-	placed, strays := p.base.placed()+p.next.placed(), p.base.strays+p.next.strays
-	if 10*strays > placed {
+	if 10*p.base.strays > p.base.placed() || 10*p.next.strays > p.next.placed() {
 		return c.rateOfStrays(p)
 	}
 	// Each sort of caller is compared with itself, so that a different mix of
 	// resources is no change. A stray of the base might be any caller's.
 	var callers, made, expected float64
 	weigh := func(sort caller) {
-		if before, after := c.base.callers[sort], c.next.callers[sort]; before > 0 && after > 0 {
+		if before, after := c.base.callers[sort], c.next.callers[sort]; before > 0 && after > 0 && isPerResource(sort.name) {
 			callers += float64(after)
 			made += float64(p.next.calls[sort])
 			expected += float64(p.base.calls[sort]) / float64(before) * float64(after)

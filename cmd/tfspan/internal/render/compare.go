@@ -124,7 +124,7 @@ func (c Comparison) writeVerdict(p *Page) {
 	// The largest change is often too few calls to test, and must not hide behind a pass.
 	if i := slices.IndexFunc(c.Groups, func(g compare.Group) bool { return g.Kind != spans.Phase }); i >= 0 {
 		if g := c.Groups[i]; g.Verdict == compare.TooFew && g.Cause != "" && g.TimeAdded > 0 {
-			p.Item(Plain("The largest change is untested: "), Code.Of(c.groupName(g)), Plain(", "+signed(g.TimeAdded)+"."))
+			p.Item(Plain("The largest increase is untested: "), Code.Of(c.groupName(g)), Plain(", "+signed(g.TimeAdded)+"."))
 		}
 	}
 	note := fmt.Sprintf("Tested %s of %s for a change of at least %.4g%% and %s.",
