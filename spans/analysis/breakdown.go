@@ -65,12 +65,14 @@ func timeIn(parts []Part, c Category) time.Duration {
 // A claim is how a stretch of time asks for a share.
 type claim int8
 
+// From starting on, a claim counts only while none above it is open.
 const (
 	working  claim = iota // shares with all else that is working
 	holding               // a resource with no child in progress: works, unless a stray call stands for it
 	stray                 // a call that has no resource: takes no share, its own parts do
-	starting              // a provider not yet asked anything: counts only while nothing works
-	backdrop              // a phase: counts only while nothing else does
+	starting              // a provider not yet asked anything
+	building              // a graph, which may itself be waiting for a provider's schema
+	backdrop              // a phase
 	claims
 )
 
@@ -88,10 +90,10 @@ type timeline struct {
 	edges  []edge
 }
 
-// newTimeline takes a run or a resource.
+// newTimeline takes a run, a resource or an RPC.
 func newTimeline(top *spans.Span) *timeline {
 	t := &timeline{origin: top.Start}
-	traced := top.Attrs.Str(spans.KeyLogLevel) == "TRACE"
+	traced := top.Attrs.Str(spans.KeyLogLevel) == "TRACE" && !hasWholeSeconds(top)
 	for s, parent := range top.All() {
 		switch s.Kind {
 		case spans.Run:
@@ -102,7 +104,11 @@ func newTimeline(top *spans.Span) *timeline {
 		case spans.Resource:
 			t.addOwnTime(s, holding, resourceCategory(s))
 		default:
-			t.addOwnTime(s, working, CategoryOf(s))
+			if s.Attrs.Str(spans.KeyStep) == spans.StepBuildGraph {
+				t.addOwnTime(s, building, Core)
+			} else if !isIdleProvisioner(s, parent) {
+				t.addOwnTime(s, working, CategoryOf(s))
+			}
 			if isStray(s, parent) {
 				t.add(s.Start, s.End, stray, Provider)
 			}
@@ -168,13 +174,10 @@ func (open *openClaims) weights() weights {
 		w[i] += holders - explained
 		strays -= explained
 	}
-	switch {
-	case w.sum() > 0:
-		return w
-	case open[starting].sum() > 0:
-		return open[starting]
+	for claim := starting; claim < claims && w.sum() == 0; claim++ {
+		w = open[claim]
 	}
-	return open[backdrop]
+	return w
 }
 
 // divide adds exactly d.
@@ -201,7 +204,7 @@ func phaseCategory(phase *spans.Span, traced bool) Category {
 		return StartUp
 	case phase.Name == spans.PhaseLoadSchemas:
 		return Plugins
-	case !traced && callsProviders(phase.Name):
+	case !traced && (callsProviders(phase.Name) || phase.Name == spans.PhaseInit):
 		return Unexplained
 	}
 	return Core
@@ -277,6 +280,12 @@ func isStray(s, parent *spans.Span) bool {
 	return s.Kind == spans.HTTP || s.Kind == spans.Wait || s.Kind == spans.RPC && s.Attrs.Str(spans.KeyType) != ""
 }
 
-func breakdownOf(resource *spans.Span) []Part {
-	return newTimeline(resource).share(resource.Start, resource.End).parts()
+// isIdleProvisioner reports whether s is the life of a provisioner's process,
+// which lasts for a whole walk whether or not it is used.
+func isIdleProvisioner(s, parent *spans.Span) bool {
+	return s.Attrs.Str(spans.KeyStep) == spans.StepProvisioner && parent.Kind != spans.Resource
+}
+
+func breakdownOf(s *spans.Span) []Part {
+	return newTimeline(s).share(s.Start, s.End).parts()
 }

@@ -2,14 +2,18 @@ package analysis
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/tfspan/tfspan/spans"
 )
 
 func caveats(run *spans.Span) []string {
 	var resources, inferred, guessed, strays, phases int
+	var silentStarts time.Duration
 	for s, parent := range run.All() {
 		switch {
+		case s.Kind == spans.Provider && run.Attrs.Str(spans.KeyLogLevel) != "TRACE":
+			silentStarts += max(0, startedBy(s, parent).Sub(s.Start)-startUpOf(s))
 		case s.Kind == spans.Phase:
 			phases++
 		case s.Kind == spans.Resource:
@@ -35,6 +39,7 @@ func caveats(run *spans.Span) []string {
 	note(hasWholeSeconds(run), "This version of Terraform logs whole seconds, so its own times are that coarse.")
 	note(inferred > resources/2 && level != "TRACE" && !hasWholeSeconds(run),
 		"Most resources' times are inferred from nearby lines; TF_LOG=TRACE logs both ends.")
+	note(silentStarts > run.Duration()/10, "A provider's silence before its first logged work is counted as its start.")
 	note(level == "INFO" || level == "WARN" || level == "ERROR", "At %s the log has no API calls; TF_LOG=TRACE has.", level)
 	note(guessed > 0, "For %s, the parent or the response is a guess.", count(guessed, "span"))
 	note(strays > 0 && resources > 0, "%s could not be tied to a resource.", count(strays, "call"))

@@ -50,7 +50,7 @@ func running(run *spans.Span) []Activity {
 	var visit func(parent *spans.Span)
 	visit = func(parent *spans.Span) {
 		for _, s := range parent.Children {
-			if s.Timing != spans.Unfinished || s.Kind == spans.Provider {
+			if s.Timing != spans.Unfinished || s.Kind == spans.Provider || isIdleProvisioner(s, parent) {
 				visit(s)
 				continue
 			}
@@ -60,7 +60,9 @@ func running(run *spans.Span) []Activity {
 				visit(s)
 				continue
 			}
-			activity.Doing = doing(s)
+			if activity.Doing = doing(s); activity.Doing == "" && parent.Kind == spans.Provider && s.Kind != spans.Resource {
+				activity.Doing = "in " + parent.Name
+			}
 			list = append(list, activity)
 		}
 	}
@@ -89,12 +91,16 @@ func doing(s *spans.Span) string {
 		return ""
 	case waited == spans.WaitPoll:
 		return "polling " + call.Name
+	case call.Timing == spans.Unfinished && call.Duration() < time.Second:
+		return "calling " + call.Name
 	case call.Timing == spans.Unfinished:
 		return "waiting " + short(call.Duration()) + " for " + call.Name
 	case call.Attrs.Bool(spans.KeyThrottled):
 		return "throttled on " + call.Name
 	case waited == spans.WaitBackoff && call.Failed:
 		return "retrying " + call.Name
+	case s.End.Sub(call.End) < time.Second:
+		return "just after " + call.Name
 	}
 	return "silent for " + short(s.End.Sub(call.End)) + " since " + call.Name
 }

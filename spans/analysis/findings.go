@@ -49,7 +49,11 @@ func (e *evidence) findings() []Finding {
 // matters reports whether d is worth a finding: a tenth of the time that the
 // run was not at the prompt, and long enough to notice.
 func (e *evidence) matters(d time.Duration) bool {
-	return d >= max((e.Duration-timeIn(e.Breakdown, Approval))/10, time.Second)
+	least := time.Second
+	if hasWholeSeconds(e.root) && e.Duration < 3*time.Second {
+		least = 3 * time.Second // a tick of the clock is no evidence
+	}
+	return d >= max((e.Duration-timeIn(e.Breakdown, Approval))/10, least)
 }
 
 func (e *evidence) failure() *Finding {
@@ -69,7 +73,7 @@ func (e *evidence) failure() *Finding {
 	}
 	f.Advice = "Fix this first: the times here cover only the work that ran."
 	if first.Line > 0 {
-		f.Advice = fmt.Sprintf("Fix this first (it starts on log line %d): the times here cover only the work that ran.", first.Line)
+		f.Advice = fmt.Sprintf("Fix this first; it starts on log line %d. The times here cover only the work that ran.", first.Line)
 	}
 	return f
 }
@@ -105,20 +109,40 @@ func (e *evidence) earlyEnd() *Finding {
 	return f
 }
 
+func (e *evidence) noGain(slots int, gain time.Duration) *Finding {
+	f := &Finding{
+		Code:    "parallelism_no_gain",
+		Message: fmt.Sprintf("More parallelism would not help: the %s walk would be no shorter at -parallelism=%d.", e.Walk.Phase, slots),
+		Advice:  "Leave it as it is.",
+	}
+	if gain > e.Walk.Duration/100 {
+		f.Message = fmt.Sprintf("More parallelism would not help much: -parallelism=%d would save about %s.", slots, short(gain))
+	}
+	var chain time.Duration
+	for _, step := range e.Walk.CriticalPath {
+		if chain += step.Duration; step.WaitedFor == Slot {
+			return f
+		}
+	}
+	switch path := e.Walk.CriticalPath; {
+	case chain < e.Walk.Duration*3/4:
+	case len(path) == 1:
+		f.Advice = "One resource sets its length: " + path[0].Address + "."
+	default:
+		f.Advice = fmt.Sprintf("A chain of %d dependent resources sets its length: look for a depends_on that is not needed.", len(path))
+	}
+	return f
+}
+
 func (e *evidence) parallelism() *Finding {
-	if e.Walk == nil || len(e.Walk.Predictions) == 0 || len(e.schedule.tasks) < 2 || e.Duration < time.Second {
+	if e.Walk == nil || len(e.Walk.Predictions) == 0 || len(e.schedule.tasks) < 2 || e.Walk.Duration < 500*time.Millisecond {
 		return nil
 	}
 	w := e.schedule
 	most := max(50, 2*w.slots)
 	now, best := w.replay(w.slots), w.replay(most)
 	if now-best < max(now/10, 500*time.Millisecond) {
-		f := &Finding{Code: "parallelism_no_gain", Advice: "Leave -parallelism as it is."}
-		f.Message = fmt.Sprintf("More parallelism would not help: at -parallelism=%d the %s walk would still take about %s.", most, w.phase, short(best))
-		if path := e.Walk.CriticalPath; len(path) > 1 && !slices.ContainsFunc(path, func(s Step) bool { return s.WaitedFor == Slot }) {
-			f.Advice = fmt.Sprintf("It is bound by a chain of %d dependent resources; drop any depends_on among them that is not needed.", len(path))
-		}
-		return f
+		return e.noGain(most, now-best)
 	}
 	// Name the smallest value that gives nine tenths of the gain.
 	pick := Prediction{most, best}

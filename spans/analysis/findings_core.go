@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,10 +11,10 @@ import (
 
 // This file holds the findings about time spent outside resources.
 
-const fewerProviders = "Each provider configuration is started again for every phase: drop unused providers and aliases"
+const fewerProviders = "Every provider and alias starts again in each phase: drop unused ones"
 
 // beforeWalk returns the run's first plan or apply, and the time before it if
-// that is half the run.
+// that is half the run and both start-up and plugins have a part in it.
 func (e *evidence) beforeWalk() (*spans.Span, tally) {
 	i := slices.IndexFunc(e.root.Children, func(s *spans.Span) bool { return s.Kind == spans.Phase && callsProviders(s.Name) })
 	if i < 0 {
@@ -23,18 +22,18 @@ func (e *evidence) beforeWalk() (*spans.Span, tally) {
 	}
 	walk := e.root.Children[i]
 	spent := e.timeline.share(e.root.Start, walk.Start)
-	if fixed := spent.of(StartUp) + spent.of(Plugins); fixed < e.Duration/2 || !e.matters(fixed) {
+	if fixed := spent.of(StartUp) + spent.of(Plugins); fixed < e.Duration/2 || !e.matters(spent.of(StartUp)) || spent.of(Plugins) < fixed/10 {
 		return nil, tally{}
 	}
 	return walk, spent
 }
 
 func (e *evidence) slowStart() *Finding {
-	const advice = "The log is silent while Terraform reads the configuration and checks providers' checksums, so look at the disk, the CPU and any virus scanner."
+	const advice = "Terraform logs nothing while it reads the configuration and checksums the providers: look at the disk, the CPU and any virus scanner."
 	walk, spent := e.beforeWalk()
 	if walk == nil {
 		silent := timeIn(e.Breakdown, StartUp)
-		if !e.matters(silent/2) || len(e.Breakdown) == 1 {
+		if !e.matters(silent) || silent < e.Duration/5 || silent == e.Duration {
 			return nil
 		}
 		return &Finding{Code: "slow_start", AtStake: silent, Advice: advice, Message: portion(silent, e.Duration) + " passed in silence at start-up."}
@@ -44,7 +43,7 @@ func (e *evidence) slowStart() *Finding {
 		Message: fmt.Sprintf("%s passed before the %s walk started: %s in silence at start-up and %s in plugin starts and schemas.",
 			portion(walk.Start.Sub(e.root.Start), e.Duration), walk.Name, short(spent.of(StartUp)), short(spent.of(Plugins))),
 	}
-	if spent.of(Plugins) > spent.of(StartUp) {
+	if spent.of(Plugins) > spent.of(StartUp) && e.pluginStarts() == nil {
 		f.Advice = fewerProviders + ", or give the machine more CPU."
 	}
 	return f
@@ -66,7 +65,7 @@ func (e *evidence) pluginStarts() *Finding {
 	}
 	f := &Finding{Code: "plugin_starts", AtStake: total, Advice: fewerProviders + ", or give the machine more CPU."}
 	if e.hasPhase(spans.PhasePlan) && e.hasPhase(spans.PhaseApply) {
-		f.Advice = fewerProviders + ". If you have just planned, apply the saved plan."
+		f.Advice = fewerProviders + ", and apply a saved plan if you have one."
 	}
 	if len(names) > 3 {
 		names[3] = "others"
@@ -95,7 +94,7 @@ func (e *evidence) cost(c Category, code, what, advice string) *Finding {
 		most    time.Duration
 	)
 	for s := range e.root.All() {
-		if (s.Kind == spans.Step || s.Kind == spans.Wait) && s.Duration() > most && CategoryOf(s) == c {
+		if s.Duration() > most && CategoryOf(s) == c {
 			longest, most = s, s.Duration()
 		}
 	}
@@ -109,8 +108,11 @@ func (e *evidence) cost(c Category, code, what, advice string) *Finding {
 }
 
 func (e *evidence) slowCore() *Finding {
-	return e.cost(Core, "slow_core", "Terraform's own work took %s.",
-		"It grows with the graph and the state: split the configuration, and avoid depends_on between large modules.")
+	advice := "It grows with the graph and the state: split the configuration, and avoid depends_on between large modules."
+	if e.hasPhase(spans.PhaseInit) {
+		advice = "In init this includes reaching the backend and verifying providers: keep .terraform between runs."
+	}
+	return e.cost(Core, "slow_core", "Terraform's own work took %s.", advice)
 }
 
 func (e *evidence) slowState() *Finding {
@@ -132,8 +134,11 @@ func (e *evidence) approvalWait() *Finding {
 
 func (e *evidence) unexplained() *Finding {
 	advice := "Record the run with TF_LOG=TRACE to see into it."
-	if e.LogLevel == "TRACE" {
+	switch {
+	case !slices.ContainsFunc(e.root.Children, func(s *spans.Span) bool { return s.Kind == spans.Phase }):
 		advice = "Set TF_LOG rather than TF_LOG_PROVIDER, so that Terraform's own lines are kept."
+	case e.LogLevel == "TRACE":
+		advice = "Newer versions of Terraform log more."
 	}
-	return e.cost(Unexplained, "unexplained", "This "+cmp.Or(strings.ReplaceAll(e.LogLevel, "%", "%%"), "kind of")+" log does not show what happened for %s.", advice)
+	return e.cost(Unexplained, "unexplained", "The log does not show what happened for %s.", advice)
 }

@@ -15,7 +15,8 @@ import (
 // its time on the critical path, which other work beside it does not shorten.
 // worst is the step that spent most on it, if the path is what it cost.
 func (e *evidence) stake(c Category) (total time.Duration, worst *Step) {
-	if e.Walk != nil {
+	// What looks like a provider's own work may be calls that have no resource.
+	if e.Walk != nil && (c != Provider || e.schedule.strayTime() <= e.Walk.Duration/10) {
 		for i, step := range e.Walk.CriticalPath {
 			spent := timeIn(step.Breakdown, c)
 			total += spent
@@ -58,12 +59,34 @@ func (e *evidence) onPath(c Category, code, subject, activity, advice string) *F
 
 func (e *evidence) polling() *Finding {
 	return e.onPath(Poll, "polling", "Polling", "sleeping between status checks",
-		"The provider is waiting for the cloud to finish, which you cannot hurry: let it start early and have little depend on it.")
+		"The cloud sets this pace: let the resource start early, and have little depend on it.")
 }
 
 func (e *evidence) slowProvider() *Finding {
-	return e.onPath(Provider, "slow_provider", "Work inside providers, with no API call logged,", "that way",
-		"The provider is computing, sleeping or making calls that it does not log: check its timeouts and its own debug settings.")
+	f := e.onPath(Provider, "slow_provider", "Provider work with no API call logged", "that way",
+		"The provider is computing, sleeping or making calls that it does not log: check its own debug settings.")
+	if f == nil || f.Span != (spans.SpanID{}) {
+		return f
+	}
+	var (
+		worst *spans.Span
+		most  time.Duration
+	)
+	for s, parent := range e.root.All() {
+		if s.Duration() > most && (s.Kind == spans.Resource || CategoryOf(s) == Provider && parent.Kind != spans.Resource) {
+			if own := timeIn(breakdownOf(s), Provider); own > most {
+				worst, most = s, own
+			}
+		}
+	}
+	if worst != nil {
+		f.Span = worst.ID
+		f.Message += fmt.Sprintf(" The most was in %s: %s.", worst.Name, short(most))
+		if worst.Attrs.Str(spans.KeyRPCMethod) == "ConfigureProvider" {
+			f.Advice = "That is where a provider signs in: check how it gets its credentials, such as by running a command-line tool."
+		}
+	}
+	return f
 }
 
 func (e *evidence) slowProvisioner() *Finding {
@@ -80,7 +103,7 @@ func (e *evidence) slowAPI() *Finding {
 	f := &Finding{
 		Code: "slow_api", AtStake: total, Span: op.Slowest,
 		Message: fmt.Sprintf("Waiting for API responses took %s. The largest part was %s: ", e.stakeText(API, total), op.Name),
-		Advice:  "Each call is slow, so check the service and the network path to it.",
+		Advice:  "Check the service and the network path to it.",
 	}
 	mean := op.Total / time.Duration(op.Count)
 	if op.Count == 1 {

@@ -13,8 +13,10 @@ type Step struct {
 	Span                  spans.SpanID
 	Address, Type, Action string
 	Duration              time.Duration
-	// WaitedFor is what the step before it held.
+	// WaitedFor is the last thing that held it back.
 	WaitedFor Blocker
+	// Delay is the time since the step before ended, or since the walk began.
+	Delay time.Duration
 	// Breakdown sums to Duration, largest part first.
 	Breakdown []Part
 }
@@ -24,9 +26,10 @@ type Blocker string
 
 // The blockers.
 const (
-	Nothing    Blocker = "nothing"    // it is the first step
-	Dependency Blocker = "dependency" // it depends on the step before
-	Slot       Blocker = "slot"       // it took the slot that the step before gave up
+	Nothing       Blocker = "nothing"    // it is the first step
+	ProviderStart Blocker = "provider"   // it is the first step, and its provider was ready later than another
+	Dependency    Blocker = "dependency" // it depends on the step before
+	Slot          Blocker = "slot"       // it took the slot that the step before gave up
 )
 
 // criticalPath goes back from the resource that ended last, each time to the
@@ -41,9 +44,12 @@ func (w *schedule) criticalPath() []Step {
 			Span: t.span.ID, Address: t.span.Name, Type: attrs.Str(spans.KeyType), Action: attrs.Str(spans.KeyAction),
 			Duration: t.span.Duration(), WaitedFor: blocker, Breakdown: breakdownOf(t.span),
 		}
+		if step.Delay = t.start; before != nil {
+			step.Delay = max(0, t.start-before.end)
+		}
 		// Before 0.14, an apply visits a resource once just to prepare its state.
 		if n := len(path); n > 0 && path[n-1].Address == step.Address && step.Action == "" {
-			path[n-1].WaitedFor = blocker
+			path[n-1].WaitedFor, path[n-1].Delay = blocker, path[n-1].Delay+step.Delay+step.Duration
 		} else {
 			path = append(path, step)
 		}
@@ -68,8 +74,11 @@ func (w *schedule) blockerOf(t *task, byEnd []*task) (*task, Blocker) {
 			}
 		}
 	}
-	if t.lastDep != nil {
+	switch {
+	case t.lastDep != nil && t.lastDep.end+minQueued >= t.released:
 		return t.lastDep, Dependency
+	case t.released > minQueued:
+		return nil, ProviderStart
 	}
 	return nil, Nothing
 }

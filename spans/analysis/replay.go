@@ -35,25 +35,25 @@ func (w *schedule) predict() ([]Prediction, string) {
 }
 
 func (w *schedule) unfitForReplay() string {
-	var held, covered, until time.Duration
+	var held, covered, until, released time.Duration
 	for _, t := range w.tasks {
 		if t.span.Timing == spans.Unfinished {
-			return "the walk did not finish"
+			return "the run did not finish"
 		}
 		held += t.end - t.start
 		covered += max(0, t.end-max(t.start, until))
-		until = max(until, t.end)
+		until, released = max(until, t.end), max(released, t.released)
 	}
 	switch {
-	case w.scope.Timing == spans.Unfinished || w.run.Attrs.Bool(spans.KeyInterrupted):
-		return "the walk did not finish"
+	case w.run.Timing == spans.Unfinished || w.run.Attrs.Bool(spans.KeyInterrupted):
+		return "the run did not finish"
 	case w.run.Attrs.Int(spans.KeyPrunedSpans) > 0:
 		return "the trace was pruned, which drops short resources and their dependencies"
 	case hasWholeSeconds(w.run) && held < time.Duration(len(w.tasks))*5*time.Second:
 		return "this version of Terraform logs whole seconds, too coarse for resources this quick"
 	case w.run.Attrs.Str(spans.KeyLogLevel) == "TRACE":
 		return ""
-	case w.strayTime() > held/10 || covered < w.intervalOf(w.scope).end/2:
+	case w.strayTime() > held/10 || covered < (w.intervalOf(w.scope).end-released)/2:
 		return "the log does not show when every resource ran; one made with TF_LOG=TRACE does"
 	}
 	return ""
@@ -80,7 +80,8 @@ func hasWholeSeconds(run *spans.Span) bool {
 // replay returns the walk's duration with the given number of slots. Each task
 // keeps its measured duration, and the delay that it had between being
 // unblocked and being ready. A free slot goes to the ready task that was ready
-// first in the log.
+// first in the log. Terraform hands out slots in that order, so it is the order
+// of the starts, which are logged at every level.
 func (w *schedule) replay(slots int) time.Duration {
 	var (
 		unmet      = make([]int, len(w.tasks))
@@ -111,7 +112,7 @@ func (w *schedule) replay(slots int) time.Duration {
 		}
 		for delayed.isDue(now) {
 			t := delayed.take()
-			heap.Push(&ready, entry{t.start - t.queued, t})
+			heap.Push(&ready, entry{t.start, t})
 		}
 		for len(started) < slots && len(ready) > 0 {
 			t := ready.take()

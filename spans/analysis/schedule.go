@@ -142,7 +142,9 @@ func (w *schedule) findReleases() {
 			at = w.releaseOf(t)
 			released[t.parent] = at
 		}
-		t.released = at
+		if at <= t.start { // forgetting a data source needs no provider
+			t.released = at
+		}
 	}
 }
 
@@ -153,7 +155,7 @@ func (w *schedule) releaseOf(first *task) time.Duration {
 	}
 	for _, s := range first.parent.Children {
 		if s.Attrs.Str(spans.KeyRPCMethod) == "ConfigureProvider" {
-			return max(0, min(w.intervalOf(s).end, first.start))
+			return max(0, w.intervalOf(s).end-handover)
 		}
 	}
 	if first.lastDep != nil {
@@ -164,8 +166,8 @@ func (w *schedule) releaseOf(first *task) time.Duration {
 
 // startUpOf returns the length of a provider's handshake.
 func startUpOf(provider *spans.Span) time.Duration {
-	if first := provider.Children[0]; first.Kind == spans.PluginStart {
-		return first.Duration()
+	if len(provider.Children) > 0 && provider.Children[0].Kind == spans.PluginStart {
+		return provider.Children[0].Duration()
 	}
 	return 0
 }

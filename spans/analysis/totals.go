@@ -68,7 +68,9 @@ func (r *Report) addTotals(run *spans.Span) {
 	for s, parent := range run.All() {
 		typeName := s.Attrs.Str(spans.KeyType)
 		switch {
-		case s.Kind == spans.Resource && callsProviders(s.Attrs.Str(spans.KeyPhase)):
+		case s.Attrs.Str(spans.KeyPhase) == spans.PhaseValidate || s.Attrs.Str(spans.KeyPhase) == spans.PhaseInput:
+			// These visit a block once, under an address that no instance may have.
+		case s.Kind == spans.Resource:
 			firstVisit := 0
 			if resources[s.Name] == nil {
 				firstVisit = 1
@@ -78,7 +80,7 @@ func (r *Report) addTotals(run *spans.Span) {
 			if typeName != "" {
 				types.at(typeName).add(s, firstVisit)
 			}
-		case s.Kind == spans.RPC && isStray(s, parent) && s.Attrs.Str(spans.KeyPhase) != spans.PhaseValidate:
+		case s.Kind == spans.RPC && isStray(s, parent):
 			types.at(typeName).add(s, 0)
 		}
 		operations.addCalls(s.Children)

@@ -90,9 +90,10 @@ func (p *Page) Report(title string, r *analysis.Report, top int) {
 	p.findings(r, top)
 	p.failures(r, top)
 	p.running(r, top)
-	if len(r.Breakdown) > 1 || r.Duration >= time.Second {
-		p.breakdown(r)
+	if len(r.Breakdown) == 1 && r.Duration < time.Second && r.Walk == nil {
+		return // a command that did nothing, such as terraform version
 	}
+	p.breakdown(r)
 	if r.Walk != nil {
 		p.criticalPath(r.Walk, top)
 	}
@@ -172,7 +173,7 @@ func (p *Page) breakdown(r *analysis.Report) {
 			row(categoryLabels[part.Category], part.Time)
 		}
 	}
-	if rest > 0 {
+	if rest >= time.Millisecond {
 		row("all else", rest)
 	}
 	p.Table(p.titledInMarkdown(Column{"time", true}, Column{"share", true}, Column{Title: "on"}, Column{}), rows)

@@ -57,6 +57,7 @@ type (
 		Action    string           `json:"action,omitempty"`
 		MS        int64            `json:"ms"`
 		WaitedFor analysis.Blocker `json:"waited_for"`
+		DelayMS   int64            `json:"delay_ms"`
 		Breakdown []partJSON       `json:"breakdown"`
 		SpanID    string           `json:"span_id"`
 	}
@@ -121,7 +122,7 @@ func ReportJSON(number int, r *analysis.Report) RunJSON {
 	}
 	out.NoPrediction = walk.NoPrediction
 	out.CriticalPath = each(walk.CriticalPath, func(s analysis.Step) stepJSON {
-		return stepJSON{s.Address, s.Action, ms(s.Duration), s.WaitedFor, partsJSON(s.Breakdown), idOf(s.Span)}
+		return stepJSON{s.Address, s.Action, ms(s.Duration), s.WaitedFor, ms(s.Delay), partsJSON(s.Breakdown), idOf(s.Span)}
 	})
 	out.Parallelism = each(walk.Predictions, func(p analysis.Prediction) predictionJSON {
 		return predictionJSON{p.Parallelism, ms(p.Duration)}

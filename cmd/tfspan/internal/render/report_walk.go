@@ -13,14 +13,14 @@ import (
 // A Leg is one row of a critical path: a step, or several that follow each other.
 type Leg []analysis.Step
 
-// Legs fits a path into seven rows, or top if that is more. The longest steps
+// Legs fits a path into eight rows, or top if that is more. The longest steps
 // keep a row each, as long as they stand out, and those between them share one.
 func Legs(path []analysis.Step, top int) []Leg {
-	limit := max(top, 7)
+	limit := max(top, 8)
 	alone := map[spans.SpanID]bool{}
 	whole := Leg(path).Duration()
 	for i, step := range slices.SortedStableFunc(slices.Values(path), func(a, b analysis.Step) int { return cmp.Compare(b.Duration, a.Duration) }) {
-		alone[step.Span] = len(path) <= limit || i < (limit-1)/2 && step.Duration >= 2*whole/time.Duration(len(path))
+		alone[step.Span] = len(path) <= limit || i < (limit-1)/2 && step.Duration >= max(whole/20, 3*whole/time.Duration(2*len(path)))
 	}
 	var legs []Leg
 	for i, step := range path {
@@ -32,6 +32,7 @@ func Legs(path []analysis.Step, top int) []Leg {
 	return legs
 }
 
+// Duration leaves out the time between the steps.
 func (l Leg) Duration() (total time.Duration) {
 	for _, step := range l {
 		total += step.Duration
@@ -39,7 +40,7 @@ func (l Leg) Duration() (total time.Duration) {
 	return total
 }
 
-// Name is an address, or for several steps their number and commonest type.
+// Name is an address, or for several steps the type of most or the longest one.
 func (l Leg) Name() string {
 	if len(l) == 1 {
 		return l[0].Address
@@ -50,13 +51,17 @@ func (l Leg) Name() string {
 			commonest = step.Type
 		}
 	}
-	name := Number(counts[commonest]) + " × " + cmp.Or(commonest, "resource")
-	if others := len(l) - counts[commonest]; others > 0 {
+	name, named := Number(counts[commonest])+" × "+cmp.Or(commonest, "resource"), counts[commonest]
+	if named <= len(l)/2 {
+		name, named = slices.MaxFunc(l, func(a, b analysis.Step) int { return cmp.Compare(a.Duration, b.Duration) }).Address, 1
+	}
+	if others := len(l) - named; others > 0 {
 		name += " and " + Count(others, "other")
 	}
 	return name
 }
 
+// WaitedFor names what held the steps back, or is empty.
 func (l Leg) WaitedFor() string {
 	is := func(blocker analysis.Blocker) bool {
 		return slices.ContainsFunc(l, func(s analysis.Step) bool { return s.WaitedFor == blocker })
@@ -68,6 +73,8 @@ func (l Leg) WaitedFor() string {
 		return "a slot"
 	case dependency:
 		return "a dependency"
+	case is(analysis.ProviderStart):
+		return "its provider"
 	}
 	return ""
 }
@@ -88,6 +95,20 @@ func (l Leg) Cause() string {
 	return mainParts(parts, l.Duration(), 2)
 }
 
+// OffPath returns a sentence on the time of a walk that its critical path's
+// resources do not account for, or "" when that is little.
+func OffPath(walk *analysis.Walk) string {
+	first := walk.CriticalPath[0]
+	switch rest := walk.Duration - Leg(walk.CriticalPath).Duration(); {
+	case rest < walk.Duration/20 || rest < 10*time.Millisecond:
+		return ""
+	case first.WaitedFor == analysis.ProviderStart && first.Delay > rest/2:
+		return "It began " + Duration(first.Delay) + " into the walk, when its provider was ready."
+	default:
+		return "Another " + Duration(rest) + " passed before and between these steps."
+	}
+}
+
 func (p *Page) criticalPath(walk *analysis.Walk, top int) {
 	p.Heading(fmt.Sprintf("Critical path of the %s walk (%s)", walk.Phase, Duration(walk.Duration)))
 	var rows [][]Phrase
@@ -103,6 +124,9 @@ func (p *Page) criticalPath(walk *analysis.Walk, top int) {
 		columns[1].Title = ""
 	}
 	p.Table(columns, rows)
+	if note := OffPath(walk); note != "" {
+		p.Paragraph(Faint.Of(note))
+	}
 }
 
 // Assumption is what every prediction rests on.

@@ -46,6 +46,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"headline":   render.Headline,
 	"facts":      render.Facts,
 	"label":      render.Label,
+	"offPath":    render.OffPath,
 	"retried":    render.Retried,
 	"sharing":    func() string { return render.Sharing },
 	"assumption": func() string { return render.Assumption },
