@@ -36,6 +36,10 @@ func TestBreakdown(t *testing.T) {
 			apply(10, 4, provider(0, 4, resource("a", 0, 4), call("X", 0, 3))),
 			"[{api 3s} {provider 1s}]",
 		},
+		"a call with no request stands for a silent one": {
+			apply(10, 4, provider(0, 4, resource("a", 0, 4, rpc("ApplyResourceChange t", 0, 4)), call("X", 0, 3))),
+			"[{api 3s} {provider 1s}]",
+		},
 		"a resource's time outside its logged requests is core's": {
 			apply(10, 4, resource("a", 0, 4, rpc("ApplyResourceChange t", 1, 4))),
 			"[{provider 3s} {core 1s}]",

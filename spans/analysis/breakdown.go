@@ -110,7 +110,7 @@ func newTimeline(top *spans.Span) *timeline {
 				t.addOwnTime(s, working, CategoryOf(s))
 			}
 			if isStray(s, parent) {
-				t.add(s.Start, s.End, stray, Provider)
+				t.add(s.Start, s.End, stray, CategoryOf(s))
 			}
 		}
 	}
@@ -169,6 +169,10 @@ func (w *weights) sum() (n int) {
 
 func (open *openClaims) weights() weights {
 	w, strays := open[working], open[stray].sum()
+	// A stray call or wait explains a silent request before a silent resource.
+	provider := Provider.index()
+	requests := min(w[provider], strays-open[stray][provider])
+	w[provider], strays = w[provider]-requests, strays-requests
 	for i, holders := range slices.Backward(open[holding][:]) {
 		explained := min(holders, strays)
 		w[i] += holders - explained

@@ -72,14 +72,21 @@ func (e *evidence) slowProvider() *Finding {
 		worst *spans.Span
 		most  time.Duration
 	)
+	hasStrayCalls := map[*spans.Span]bool{}
 	for s, parent := range e.root.All() {
+		if s.Kind == spans.Provider {
+			hasStrayCalls[s] = slices.ContainsFunc(s.Children, func(child *spans.Span) bool { return child.Kind == spans.HTTP })
+		}
+		if hasStrayCalls[parent] && s.Attrs.Str(spans.KeyType) != "" {
+			continue // the calls may be its own
+		}
 		if s.Duration() > most && (s.Kind == spans.Resource || CategoryOf(s) == Provider && parent.Kind != spans.Resource) {
 			if own := timeIn(breakdownOf(s), Provider); own > most {
 				worst, most = s, own
 			}
 		}
 	}
-	if worst != nil {
+	if most >= f.AtStake/10 {
 		f.Span = worst.ID
 		f.Message += fmt.Sprintf(" The most was in %s: %s.", worst.Name, short(most))
 		if worst.Attrs.Str(spans.KeyRPCMethod) == "ConfigureProvider" {
@@ -95,14 +102,14 @@ func (e *evidence) slowProvisioner() *Finding {
 }
 
 func (e *evidence) slowAPI() *Finding {
-	total, _ := e.stake(API)
+	total := timeIn(e.Breakdown, API)
 	if !e.matters(total) || len(e.Operations) == 0 {
 		return nil
 	}
 	op := e.Operations[0]
 	f := &Finding{
 		Code: "slow_api", AtStake: total, Span: op.Slowest,
-		Message: fmt.Sprintf("Waiting for API responses took %s. The largest part was %s: ", e.stakeText(API, total), op.Name),
+		Message: fmt.Sprintf("Waiting for API responses took %s. The costliest operation was %s: ", portion(total, e.Duration), op.Name),
 		Advice:  "Check the service and the network path to it.",
 	}
 	mean := op.Total / time.Duration(op.Count)

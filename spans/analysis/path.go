@@ -36,8 +36,13 @@ const (
 // one whose end let it start.
 func (w *schedule) criticalPath() []Step {
 	byEnd := slices.SortedFunc(slices.Values(w.tasks), endOrder)
+	last := byEnd[len(byEnd)-1]
+	// Where the log stops is chance, so take the one that has run longest.
+	if i := slices.IndexFunc(w.tasks, func(t *task) bool { return t.span.Timing == spans.Unfinished }); i >= 0 && w.run.Timing == spans.Unfinished {
+		last = w.tasks[i]
+	}
 	var path []Step
-	for t := byEnd[len(byEnd)-1]; t != nil; {
+	for t := last; t != nil; {
 		before, blocker := w.blockerOf(t, byEnd)
 		attrs := t.span.Attrs
 		step := Step{

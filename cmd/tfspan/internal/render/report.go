@@ -41,7 +41,7 @@ func Headline(r *analysis.Report) string {
 	verb := map[analysis.Outcome]string{
 		analysis.Failed:      "failed after",
 		analysis.Interrupted: "was interrupted after",
-		analysis.CutOff:      "is cut off after",
+		analysis.CutOff:      "is cut off at",
 	}[r.Outcome]
 	return r.Name + " " + cmp.Or(verb, "took") + " " + Duration(r.Duration)
 }

@@ -14,7 +14,8 @@ import (
 type Leg []analysis.Step
 
 // Legs fits a path into eight rows, or top if that is more. The longest steps
-// keep a row each, as long as they stand out, and those between them share one.
+// keep a row each, as long as they stand out, and those between them share
+// rows: by type if that fits, or else from one dependency to the next.
 func Legs(path []analysis.Step, top int) []Leg {
 	limit := max(top, 8)
 	alone := map[spans.SpanID]bool{}
@@ -22,9 +23,21 @@ func Legs(path []analysis.Step, top int) []Leg {
 	for i, step := range slices.SortedStableFunc(slices.Values(path), func(a, b analysis.Step) int { return cmp.Compare(b.Duration, a.Duration) }) {
 		alone[step.Span] = len(path) <= limit || i < (limit-1)/2 && step.Duration >= max(whole/20, 3*whole/time.Duration(2*len(path)))
 	}
-	var legs []Leg
+	standsOut := func(a, b analysis.Step) bool { return alone[a.Span] || alone[b.Span] }
+	for _, apart := range []func(a, b analysis.Step) bool{
+		func(a, b analysis.Step) bool { return standsOut(a, b) || a.Type != b.Type },
+		func(a, b analysis.Step) bool { return standsOut(a, b) || b.WaitedFor == analysis.Dependency },
+	} {
+		if legs := splitPath(path, apart); len(legs) <= limit {
+			return legs
+		}
+	}
+	return splitPath(path, standsOut)
+}
+
+func splitPath(path []analysis.Step, apart func(a, b analysis.Step) bool) (legs []Leg) {
 	for i, step := range path {
-		if i == 0 || alone[step.Span] || alone[path[i-1].Span] {
+		if i == 0 || apart(path[i-1], step) {
 			legs = append(legs, nil)
 		}
 		legs[len(legs)-1] = append(legs[len(legs)-1], step)

@@ -68,8 +68,8 @@ func Write(w io.Writer, runs iter.Seq2[Run, error]) error {
 	script := "'use strict';\n" + treeJS + waterfallJS + pageJS
 	digest := sha256.Sum256([]byte(script))
 	frame := map[string]any{
-		"CSS":    template.CSS(pageCSS), //nolint:gosec // embedded
-		"Script": template.JS(script),   //nolint:gosec // embedded
+		"CSS":    template.CSS(pageCSS),
+		"Script": template.JS(script),
 		"Digest": base64.StdEncoding.EncodeToString(digest[:]),
 	}
 	out, started := bufio.NewWriter(w), false

@@ -169,7 +169,7 @@ class Waterfall {
     if (span.is('critical')) label.append(element('b', 'critical-mark', '◆'));
     const name = element('span', 'name', element('bdi', '', span.name));
     name.title = span.name;
-    label.append(name, element('span', 'qualifier', span.qualifier));
+    label.append(element('span', 'title', name, element('span', 'qualifier', span.qualifier)));
     /** @type {Flag[]} */
     const tags = [span.is('throttled') ? 'throttled' : 'failed', 'unfinished', 'guess'];
     for (const tag of tags) if (span.is(tag)) label.append(element('span', `tag ${tag}`, tag));

@@ -1,0 +1,47 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tfspan/tfspan/spans"
+	"github.com/tfspan/tfspan/spans/analysis"
+)
+
+func TestALongPathKeepsItsSlowSteps(t *testing.T) {
+	var path []analysis.Step
+	for i := range 30 {
+		step := analysis.Step{Span: spans.SpanID{byte(i)}, Address: fmt.Sprintf("t.r[%d]", i), Type: "t", Duration: time.Second, WaitedFor: analysis.Slot}
+		if i == 10 {
+			step.Duration, step.WaitedFor = time.Minute, analysis.Dependency
+		}
+		path = append(path, step)
+	}
+	got := each(Legs(path, DefaultTop), func(l Leg) string { return l.Name() + ", " + Duration(l.Duration()) + ", " + l.WaitedFor() })
+	if want := []string{"10 × t, 10.0s, a slot", "t.r[10], 1m00s, a dependency", "19 × t, 19.0s, a slot"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if legs := Legs(path, 30); len(legs) != 30 {
+		t.Errorf("%d rows where all 30 fit", len(legs))
+	}
+}
+
+func TestRoundedPartsAddUp(t *testing.T) {
+	parts := slices.Repeat([]analysis.Part{{Category: analysis.API, Time: 1400 * time.Microsecond}}, 5)
+	if got := fmt.Sprint(each(partsJSON(parts), func(p partJSON) int64 { return p.MS })); got != "[1 2 1 2 1]" {
+		t.Errorf("five parts of 7ms are %s", got)
+	}
+}
+
+func TestColourWrapsOnlyStyledText(t *testing.T) {
+	var out strings.Builder
+	p := NewPage(&out, Text)
+	p.colour = true
+	p.Paragraph((Bold | Red).Of("bad"), Code.Of(" \x1b[0m"))
+	if want := "  \x1b[1;31mbad\x1b[0m \\x1b[0m\n"; p.Flush() != nil || out.String() != want {
+		t.Errorf("got %q, want %q", &out, want)
+	}
+}
