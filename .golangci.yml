@@ -8,12 +8,10 @@ linters:
     - durationcheck
     - errorlint
     - gocritic
-    - intrange
     - misspell
     - nilerr
     - nolintlint
     - unconvert
-    - usestdlibvars
     - wastedassign
   exclusions:
     presets: [std-error-handling] # Close, Flush, Remove and printing
