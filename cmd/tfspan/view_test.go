@@ -157,6 +157,11 @@ func TestViewInChromium(t *testing.T) {
 	b.do(chromedp.MouseEvent("mousePressed", x, y, chromedp.ButtonLeft), chromedp.MouseEvent("mouseReleased", x+100, y, chromedp.ButtonLeft))
 	b.want(firstTick, "19s")
 
+	// A dependency in the details leads to its span.
+	b.press("0c")
+	b.click(`$('#details dd button')`)
+	b.want(selectedRow, "aws_dynamodb_table.orders")
+
 	// The summary leads to its evidence.
 	b.click(`$('.findings .throttling button')`)
 	b.want(selectedRow, "IAM.CreateRole")

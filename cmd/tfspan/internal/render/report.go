@@ -72,11 +72,11 @@ func Brief(r *analysis.Report) []string {
 	return lines
 }
 
-// mainParts names up to limit parts that are each a tenth of whole.
+// mainParts names up to limit parts that are each a fifth of whole.
 func mainParts(parts []analysis.Part, whole time.Duration, limit int) string {
 	var names []string
 	for i, part := range parts[:min(limit, len(parts))] {
-		if i == 0 || part.Time >= whole/10 {
+		if i == 0 || part.Time >= whole/5 {
 			names = append(names, Percent(part.Time, whole)+" "+categoryLabels[part.Category])
 		}
 	}

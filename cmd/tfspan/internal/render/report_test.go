@@ -29,6 +29,13 @@ func TestALongPathKeepsItsSlowSteps(t *testing.T) {
 	}
 }
 
+func TestAReplacementNamesItsHalves(t *testing.T) {
+	path := []analysis.Step{{Address: "t.r", Action: "delete"}, {Address: "t.r", Action: "create"}}
+	if got := fmt.Sprint(each(Legs(path, DefaultTop), Leg.Name)); got != "[t.r (delete) t.r (create)]" || path[0].Address != "t.r" {
+		t.Errorf("got %s from %v", got, path)
+	}
+}
+
 func TestRoundedPartsAddUp(t *testing.T) {
 	parts := slices.Repeat([]analysis.Part{{Category: analysis.API, Time: 1400 * time.Microsecond}}, 5)
 	if got := fmt.Sprint(each(partsJSON(parts), func(p partJSON) int64 { return p.MS })); got != "[1 2 1 2 1]" {

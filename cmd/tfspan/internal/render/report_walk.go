@@ -18,6 +18,12 @@ type Leg []analysis.Step
 // rows: by type if that fits, or else from one dependency to the next.
 func Legs(path []analysis.Step, top int) []Leg {
 	limit := max(top, 8)
+	path = slices.Clone(path)
+	for i := 1; i < len(path); i++ {
+		if a, b := &path[i-1], &path[i]; a.Address == b.Address && a.Action != "" && b.Action != "" { // a replacement
+			a.Address, b.Address = a.Address+" ("+a.Action+")", b.Address+" ("+b.Action+")"
+		}
+	}
 	alone := map[spans.SpanID]bool{}
 	whole := Leg(path).Duration()
 	for i, step := range slices.SortedStableFunc(slices.Values(path), func(a, b analysis.Step) int { return cmp.Compare(b.Duration, a.Duration) }) {
@@ -81,7 +87,7 @@ func (l Leg) WaitedFor() string {
 	}
 	switch slot, dependency := is(analysis.Slot), is(analysis.Dependency); {
 	case slot && dependency:
-		return "slots and dependencies"
+		return "slots, dependencies"
 	case slot:
 		return "a slot"
 	case dependency:

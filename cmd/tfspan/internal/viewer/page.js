@@ -19,7 +19,7 @@ function showRun() {
   const chosen = runs[runChoice.selectedIndex];
   for (const run of runs) run.hidden = run !== chosen;
   document.title = `${headlineOf(chosen)} · tfspan`;
-  view = new Waterfall(new Tree(JSON.parse(chosen.querySelector('script')?.textContent ?? '')));
+  view = new Waterfall(new Tree(JSON.parse(chosen.nextElementSibling?.textContent ?? '')));
   select(undefined);
   applyFilter();
 }
@@ -235,7 +235,7 @@ for (const [id, key] of Object.entries({ unfold: 'e', fold: 'E', 'zoom-in': '+',
 search.addEventListener('input', applyFilter);
 only.addEventListener('change', applyFilter);
 runChoice.addEventListener('change', showRun);
-scroller.addEventListener('scroll', () => view.draw());
+scroller.addEventListener('scroll', () => view.scrolled());
 new ResizeObserver(() => view.draw()).observe(scroller);
 
 // The page opens on the longest run, which is the likeliest reason to be here.

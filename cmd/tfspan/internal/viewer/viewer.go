@@ -80,9 +80,7 @@ func Write(w io.Writer, runs iter.Seq2[Run, error]) error {
 		if err != nil {
 			return err
 		}
-		report := analysis.Analyze(run.Trace)
-		err = templates.ExecuteTemplate(out, "run", map[string]any{"Number": run.Number, "Report": report, "Data": pack(run.Trace, report)})
-		if err != nil {
+		if err := writeRun(out, run); err != nil {
 			return err
 		}
 	}
@@ -90,4 +88,17 @@ func Write(w io.Writer, runs iter.Seq2[Run, error]) error {
 		return err
 	}
 	return out.Flush()
+}
+
+// writeRun writes a run's summary and then its spans, which are too many to
+// pass through a template.
+func writeRun(out *bufio.Writer, run Run) error {
+	report := analysis.Analyze(run.Trace)
+	if err := templates.ExecuteTemplate(out, "run", map[string]any{"Number": run.Number, "Report": report}); err != nil {
+		return err
+	}
+	fmt.Fprint(out, `<script type="application/json">`)
+	err := writeData(out, run.Trace, report)
+	fmt.Fprint(out, "</script>\n")
+	return err
 }

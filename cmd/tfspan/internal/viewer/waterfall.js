@@ -2,6 +2,8 @@
 
 /** --row in page.css. */
 const ROW_HEIGHT = 22;
+/** The rows that are drawn above and below those in view. */
+const SPARE_ROWS = 10;
 /** The most descendants that are sketched inside a folded bar. */
 const MAX_SKETCHED = 400;
 /** The narrowest view, in microseconds. */
@@ -62,6 +64,7 @@ class Waterfall {
     this.from = 0;
     this.length = tree.root.duration;
     this.scroller = byId('scroller');
+    this.drawnAt = 0;
   }
 
   /** How many rows fit under the ruler. */
@@ -126,14 +129,19 @@ class Waterfall {
     byId('canvas').style.height = `${this.tree.rows.length * ROW_HEIGHT}px`;
   }
 
+  /** Draws again only when scrolling nears the edge of what is drawn. */
+  scrolled() {
+    if (Math.abs(this.scroller.scrollTop - this.drawnAt) > (SPARE_ROWS / 2) * ROW_HEIGHT) this.draw();
+  }
+
   draw() {
-    const margin = 10;
     const rows = byId('rows');
     this.resize();
     // The old rows may lie past the new end, and would hold the scroll there.
     const top = Math.min(Math.floor(this.scroller.scrollTop / ROW_HEIGHT), this.tree.rows.length - this.pageRows);
-    const first = Math.max(0, top - margin);
-    const spans = this.tree.rows.slice(first, first + this.pageRows + 2 * margin);
+    const first = Math.max(0, top - SPARE_ROWS);
+    const spans = this.tree.rows.slice(first, first + this.pageRows + 2 * SPARE_ROWS);
+    this.drawnAt = this.scroller.scrollTop;
     const width = byId('ticks').clientWidth;
     rows.style.top = `${first * ROW_HEIGHT}px`;
     rows.replaceChildren(...spans.map((span) => this.row(span, width)));
