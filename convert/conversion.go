@@ -73,7 +73,7 @@ func (c *conversion) finish(run *assemble.Run, end *event.RunEnd, yield func(*Ru
 func (c *conversion) checkCount() error {
 	switch {
 	case c.runs == 0:
-		return fmt.Errorf("%s: %w; to make one, run Terraform with TF_LOG=TRACE TF_LOG_PATH=terraform.log", c.Name, ErrNotALog)
+		return fmt.Errorf("%s: %w", c.Name, ErrNotALog)
 	case c.Run > c.runs:
 		return fmt.Errorf("%s: there is no run %d: the log has %d", c.Name, c.Run, c.runs)
 	}

@@ -20,6 +20,16 @@ type owner struct {
 	bounded  bool // the log shows that it had begun at from
 }
 
+// couldMake refines an instance's times by the order of lines, which says more
+// when times are whole seconds.
+func (o *owner) couldMake(c *call) bool {
+	in := o.instance
+	if o.rpc != nil || !in.ready.Coarse {
+		return true
+	}
+	return c.start.Line > in.ready.Line && (!in.done.Known() || c.start.Line < in.done.Line)
+}
+
 // relayLag is how much later than core's next line a plugin's may be logged.
 const relayLag = 50 * time.Millisecond
 
@@ -116,7 +126,11 @@ func (a *adopter) adopt(calls []*call) (rest []*call) {
 	var candidates []int
 	for _, c := range calls {
 		candidates = candidates[:0]
-		running.at(a.point(c, c.start), func(i int) { candidates = append(candidates, i) })
+		running.at(a.point(c, c.start), func(i int) {
+			if a.owners[i].couldMake(c) {
+				candidates = append(candidates, i)
+			}
+		})
 		chosen := a.byID(index, c, c.request.Tokens)
 		if chosen < 0 && c.response != nil {
 			chosen = a.byID(index, c, c.response.Tokens)
@@ -156,7 +170,7 @@ func (a *adopter) byID(index idIndex, c *call, tokens event.Tokens) int {
 	for _, i := range found {
 		o, words := &a.owners[i], len(index.ids[i].Words)
 		switch at := a.point(c, c.start); {
-		case at < o.from || at > o.to:
+		case at < o.from || at > o.to || !o.couldMake(c):
 		case o.instance.node.Data && !o.bounded && !c.reads():
 		case words > longest:
 			best, longest = i, words

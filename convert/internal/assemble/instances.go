@@ -248,5 +248,5 @@ func (p *phase) declareInstances() {
 			in.declared = e.Pos
 		}
 	}
-	p.declared = nil
+	p.listed, p.declared = p.traced || len(p.declared) > 0, nil
 }

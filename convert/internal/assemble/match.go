@@ -47,10 +47,10 @@ func (r *Run) matchRPCs(p *phase) {
 // listsInstances reports whether the log names every instance that can have
 // made an RPC in a phase. If it does not, elimination proves nothing.
 func (r *Run) listsInstances(p *phase, method string) bool {
-	if r.mixedAt != 0 || p == r.phases[0] {
-		return false
+	if p == r.phases[0] {
+		return false // the log began inside it
 	}
-	return p.traced || p.walk.Known() && len(p.configs) > 0 || method == applyChange && r.marksSeen[event.ApplyStarted]
+	return p.listed || method == applyChange && r.marksSeen[event.ApplyStarted]
 }
 
 // A matcher matches the RPCs of one method and resource type.
@@ -77,10 +77,11 @@ func (m *matcher) match() {
 		w := &m.windows[claim.slot]
 		named := slices.Contains(m.named[i], claim.slot)
 		isRival := func(slot int) bool { return m.windows[slot].instance.node.Address != w.instance.node.Address }
+		alone := claim.viable != nil && !slices.ContainsFunc(claim.viable, isRival)
 		switch {
-		case claim.viable != nil && !slices.ContainsFunc(claim.viable, isRival) && m.listed:
+		case alone && (m.listed || named && m.byID[i] && hasUsableID(w)):
 			c.instance, c.match = w.instance, spans.Certain
-		case named || w.closeFrom || w.closeTo || claim.viable != nil && !slices.ContainsFunc(claim.viable, isRival) || m.answersWith(c, w):
+		case alone || named || w.closeFrom || w.closeTo || m.answersWith(c, w) || w.instance.elapsed > minPause:
 			c.instance, c.match = w.instance, spans.Guess
 		}
 	}

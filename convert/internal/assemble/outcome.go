@@ -80,8 +80,8 @@ func (r *Run) wentAllTheWay() bool {
 
 // ranProviders reports whether a walk got as far as starting what it needs.
 func (r *Run) ranProviders(p *phase) bool {
-	return len(p.configs) == 0 || len(p.instances) > 0 && slices.ContainsFunc(p.instances, (*instance).applied) ||
-		len(r.processes.during(p)) > 0 || len(r.processes.all) == 0 || p.traced
+	idle := len(p.configs) == 0 || p.name == spans.PhaseApply && len(p.instances) == 0
+	return idle || slices.ContainsFunc(p.instances, (*instance).applied) || len(r.processes.during(p)) > 0
 }
 
 // believe decides on an error that was printed and not logged. The text around

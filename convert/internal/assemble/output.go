@@ -83,7 +83,7 @@ func (r *Run) knows(address string) bool {
 		if p.byAddress[address] != nil {
 			return true
 		}
-		listed = listed || p.walk.Known()
+		listed = listed || p.listed
 	}
 	return !listed
 }
@@ -168,7 +168,7 @@ func (in *instance) addProvisionHook(hook *event.Hook) {
 // learn gives each visit its id and its printed duration. If the log does not
 // list the phase's instances, those in the output stand in.
 func (p *phase) learn(facts map[string]*hookFacts, order []*hookFacts) {
-	if p.walks && !p.walk.Known() && len(p.rpcs)+len(p.instances) > 0 || p.name == "" {
+	if p.walks && !p.listed && p.name != spans.PhaseValidate {
 		for _, f := range order {
 			p.standIn(f)
 		}
@@ -189,7 +189,7 @@ func (p *phase) learn(facts map[string]*hookFacts, order []*hookFacts) {
 				in.id = f.fresh
 			}
 		}
-		if elapsed, ok := f.elapsed[in.action]; ok && in.applied() {
+		if elapsed, ok := f.elapsed[in.action]; ok && (in.applied() || !p.listed) {
 			in.elapsed = elapsed
 		}
 	}

@@ -40,6 +40,7 @@ type queue struct {
 	calls     []*call
 	responses []*event.Response
 	unique    bool
+	frequency map[uint64]int // by word: how many different requests have it
 }
 
 // pairCalls returns every call of the run, in order.
@@ -155,7 +156,7 @@ func (q *queue) pair() (orphans []*event.Response) {
 			orphans = append(orphans, e)
 			return
 		}
-		i, sure := answered(open, e)
+		i, sure := q.answered(open, e)
 		c := open[i]
 		if !sure {
 			for _, rival := range open {
@@ -193,7 +194,7 @@ func retried(open []*call, c *call) int {
 const durationSlack = 5 * time.Millisecond
 
 // answered returns the index of the open request that a response belongs to.
-func answered(open []*call, e *event.Response) (index int, sure bool) {
+func (q *queue) answered(open []*call, e *event.Response) (index int, sure bool) {
 	if len(open) == 1 {
 		return 0, true
 	}
@@ -205,9 +206,9 @@ func answered(open []*call, e *event.Response) (index int, sure bool) {
 	}
 	// A body tends to repeat the names in its request. Failing that, the oldest
 	// request is answered first.
-	best, bestScore := len(open)-1, -1
+	best, bestScore := 0, -1
 	for i, c := range open {
-		score := 2 * distinctWords(c, open, e.Tokens)
+		score := 2 * q.sharedWords(c, e)
 		if !c.lost {
 			score++
 		}
@@ -218,15 +219,27 @@ func answered(open []*call, e *event.Response) (index int, sure bool) {
 	return best, false
 }
 
-// distinctWords counts the words that a response shares with a request, but not
-// with both the oldest and the newest of the others.
-func distinctWords(c *call, open []*call, response event.Tokens) int {
-	oldest, newest := open[0].request.Tokens, open[len(open)-1].request.Tokens
-	n := 0
-	for _, word := range response.Hashes {
-		if c.request.Tokens.Has(word) && (!oldest.Has(word) || !newest.Has(word)) {
-			n++
+// sharedWords weighs the words that a response has in common with a request.
+// A word counts for less the more requests have it.
+func (q *queue) sharedWords(c *call, e *event.Response) int {
+	if q.frequency == nil {
+		q.frequency = map[uint64]int{}
+		seen := map[uint64]bool{}
+		for _, c := range q.calls {
+			if !seen[c.request.Fingerprint] {
+				seen[c.request.Fingerprint] = true
+				for _, word := range c.request.Tokens.Hashes {
+					q.frequency[word]++
+				}
+			}
 		}
 	}
-	return n
+	const unit = 1 << 20
+	weight := 0
+	for _, word := range e.Tokens.Hashes {
+		if c.request.Tokens.Has(word) {
+			weight += unit / (q.frequency[word] * q.frequency[word])
+		}
+	}
+	return weight
 }

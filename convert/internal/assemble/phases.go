@@ -20,6 +20,7 @@ type phase struct {
 	walk       event.Pos // when it began the walk
 	check      *work     // the building of the apply graph that follows a plan's walk
 	unchanged  bool      // its plan had nothing to apply
+	listed     bool      // the log names its instances as its graph is built
 	traced     bool      // the log has its vertices
 
 	graph       graph

@@ -33,6 +33,9 @@ func (l *workLog) add(e *event.Work) {
 	if l.open != nil && l.open.Name == e.Name && !e.Routine {
 		return // the same work, told by another layer
 	}
+	if n := len(l.all); l.open == nil && n > 0 && e.Step == spans.StepInstallProvider && l.all[n-1].name == e.Name {
+		e.Pos, l.all = l.all[n-1].start, l.all[:n-1] // it only paused to look in the cache
+	}
 	timing := spans.Inferred
 	if l.open != nil && !l.open.Brief && (l.open.Step == spans.WaitLock || l.open.Step == spans.StepReadState || l.open.Step == spans.StepInstallModule && e.Step == "") {
 		timing = spans.Logged
@@ -111,7 +114,7 @@ func (l *workLog) place(calls []*call) (rest []*call) {
 			return w != nil && w.step == step && c.start.Time-w.end.Time < int64(maxStateCallGap)
 		}
 		switch {
-		case w != nil && w.step != spans.StepBuildGraph && w.step != spans.StepEvaluate && (c.start.Line < w.end.Line || w.timing == spans.Unfinished), continues(w):
+		case w != nil && w.holds(c), continues(w):
 		case step == "":
 			rest, implied = append(rest, c), nil
 			continue
@@ -124,6 +127,11 @@ func (l *workLog) place(calls []*call) (rest []*call) {
 		w.calls, w.end.Time = append(w.calls, c), max(w.end.Time, c.end.Time)
 	}
 	return rest
+}
+
+func (w *work) holds(c *call) bool {
+	calling := w.step != spans.StepBuildGraph && w.step != spans.StepEvaluate
+	return calling && (c.start.Line < w.end.Line || c.start.Line == w.start.Line || w.timing == spans.Unfinished)
 }
 
 // stateWorkOf says what a call of the S3 backend's was for, as OpenTofu logs

@@ -27,6 +27,10 @@ func (d *Decoder) vertexLine(text string) {
 	case node == nil:
 	case strings.HasPrefix(rest, ": starting visit"):
 		d.emit(&Vertex{d.pos, node, Ready})
+		// Up to 1.4 a resource has a vertex of its own, named like its only instance.
+		if strings.HasSuffix(rest, "Resource)") && !strings.Contains(rest, "Validat") {
+			d.emit(&Vertex{d.pos, node, Expanding})
+		}
 	case strings.HasPrefix(rest, ": visit complete"):
 		d.emit(&Vertex{d.pos, node, Done})
 	case strings.HasPrefix(rest, ": expanding "):
