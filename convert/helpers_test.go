@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -28,13 +27,15 @@ func convertAll(t testing.TB, log string, opts convert.Options) []*convert.Run {
 		}
 		runs = append(runs, run)
 	}
-	if leak := canary.FindString(dump(runs)); leak != "" {
-		t.Fatalf("a secret left the log: %s", leak)
+	for line := range strings.Lines(dump(runs)) {
+		if hasSecret(line) {
+			t.Fatalf("a secret left the log: %s", line)
+		}
 	}
 	return runs
 }
 
-var canary = regexp.MustCompile(`(?i).{0,60}CANARY.{0,40}`)
+func hasSecret(text string) bool { return strings.Contains(strings.ToUpper(text), "CANARY") }
 
 // convertOne converts a log of one run. The output may be empty.
 func convertOne(t testing.TB, log, output string) *convert.Run {

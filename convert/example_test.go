@@ -1,0 +1,34 @@
+package convert_test
+
+import (
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/tfspan/tfspan/convert"
+	"github.com/tfspan/tfspan/spans"
+)
+
+func ExampleRuns() {
+	file, err := os.Open("../testdata/dialects/aws-rpc-method.log")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer file.Close()
+	for run, err := range convert.Runs(file, convert.Options{Name: file.Name()}) {
+		if err != nil {
+			fmt.Println(err)
+			return
+		}
+		fmt.Println(run.Trace.Root.Name, run.Trace.Root.Duration())
+		for s := range run.Trace.Root.All() {
+			if s.Kind == spans.Resource {
+				fmt.Println(" ", s.Name, s.Duration())
+			}
+		}
+	}
+	// Output:
+	// terraform apply 2.334s
+	//   aws_iam_role.task 1.654s
+	//   aws_ssm_parameter.token["blue team"] 104ms
+}
