@@ -225,9 +225,6 @@ func (p *phase) seatOncePerProcess(rpcs []*rpc, processes providers) {
 func onceOption(c *rpc, process *process, config *configuration) (option, bool) {
 	taken := slices.ContainsFunc(process.rpcs, func(other *rpc) bool { return other.method == c.method && other.phase == c.phase })
 	o := option{cost: startWeight * lagCost(c.start.Time-cmp.Or(process.serving, process.start).Time, true), doubtful: taken}
-	if taken {
-		o.cost += costNoID
-	}
 	if config != nil && !isIntrospection(c.method) {
 		// It is over before the first resource starts.
 		if by := cmp.Or(config.configured, event.Pos{Time: config.first}); by.Known() {
@@ -236,6 +233,9 @@ func onceOption(c *rpc, process *process, config *configuration) (option, bool) 
 				o.cost, o.doubtful = o.cost+costOtherFate, o.doubtful || config.match == spans.Certain
 			}
 		}
+	}
+	if taken {
+		o.cost += costNoID
 	}
 	if region := c.region(); region != "" && process.region != "" && region != process.region {
 		o.cost += costNoAnswerID

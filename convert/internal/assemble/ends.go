@@ -56,6 +56,8 @@ func (in *instance) settleStart() {
 		if in.start = in.hookStart; len(in.marks) > 0 {
 			in.start.Line = in.marks[0].Line
 		}
+	case in.first(event.Imported) == 0 && len(in.rpcs) > 0:
+		in.start = in.rpcs[0].start // nothing is logged before an import
 	case len(in.marks) > 0 && (in.ready.Known() || in.applied() || in.marks[0].kind < event.PlanReturned):
 		in.start = in.marks[0].Pos
 	case in.ready.Known():

@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -103,7 +104,10 @@ func (r *Run) visitResource(p *phase, e *event.Vertex, loose *event.Failure) {
 	}
 	switch e.Stage {
 	case event.Expanding:
-		in.discarded = true
+		// Before 0.12 a vertex that has deleted an object goes on to the deposed ones.
+		if in.discarded = !in.applied(); !in.discarded {
+			in.done = cmp.Or(in.done, e.Pos)
+		}
 	case event.Evaluated:
 		if in.done = e.Pos; loose != nil && in.failure == nil {
 			in.failure = loose

@@ -64,7 +64,7 @@ func (r *Run) wentAllTheWay() bool {
 	switch {
 	case r.banner == nil && r.operations == 0:
 		return last.name != approval
-	case r.command == nil && !r.end.First.Coarse:
+	case r.command == nil && (!r.end.First.Coarse || r.end.MidLine):
 		return false
 	case command != "plan" && command != "apply" && command != "destroy" && r.operations == 0:
 		return r.work.open == nil || r.work.open.Brief || !r.end.Last
@@ -81,6 +81,8 @@ func (r *Run) wentAllTheWay() bool {
 // ranProviders reports whether a walk got as far as starting what it needs.
 func (r *Run) ranProviders(p *phase) bool {
 	idle := len(p.configs) == 0 || p.name == spans.PhaseApply && len(p.instances) == 0
+	// A walk with nothing to do looks like one that is cut off as it starts.
+	idle = idle && (p.traced || r.end.Level < event.Trace && !r.end.MidLine)
 	return idle || slices.ContainsFunc(p.instances, (*instance).applied) || len(r.processes.during(p)) > 0
 }
 

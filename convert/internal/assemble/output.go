@@ -124,7 +124,9 @@ func (r *Run) addTimedHook(hook *event.Hook) {
 		in.destroys = hook.Action == "delete"
 	}
 	if hook.Line == 0 {
-		hook.Line = max(p.start.Line, in.declared.Line)
+		if hook.Line = max(p.start.Line, in.declared.Line); len(in.marks) > 0 {
+			hook.Line = in.marks[0].Line
+		}
 	}
 	switch {
 	case hook.Action == event.HookProvision:

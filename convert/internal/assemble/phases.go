@@ -109,6 +109,14 @@ func (r *Run) enterWalk(e *event.Milestone) {
 	if e.Phase == spans.PhaseInit {
 		return // from 1.15 the configuration is loaded by a walk, which is part of starting up
 	}
+	if e.Kind == event.PhaseCalled {
+		// The backend asks for each phase once.
+		if slices.Contains(r.called, e.Phase) && r.banner != nil {
+			r.noticeMixing(e.Pos)
+		} else if r.banner != nil {
+			r.called = append(r.called, e.Phase)
+		}
+	}
 	p := r.current()
 	announced := p.walks && !p.walk.Known() &&
 		(e.Kind == event.WalkStarted && p.built.Known() || e.Phase == p.name || e.Phase == "" && !p.built.Known())

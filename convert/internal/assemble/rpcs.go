@@ -12,6 +12,7 @@ import (
 const (
 	applyChange       = "ApplyResourceChange"
 	configureProvider = "ConfigureProvider"
+	importState       = "ImportResourceState"
 	planChange        = "PlanResourceChange"
 	readDataSource    = "ReadDataSource"
 	readResource      = "ReadResource"

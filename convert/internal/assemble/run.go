@@ -35,6 +35,7 @@ type Run struct {
 	hooks     []*event.Hook
 
 	operations  int       // how many plan, apply or refresh operations began
+	called      []string  // the phases that the backend asked for
 	completed   event.Pos // the last sign of an orderly end, if nothing has begun since
 	interrupted bool
 	failures    []*event.Failure

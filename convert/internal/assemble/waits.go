@@ -53,7 +53,7 @@ func findWaits(calls []*call, shared bool) ([]wait, map[*call]int) {
 		if w, ok := h.waitBefore(c); ok && w.end.Time > w.start.Time {
 			waits = append(waits, w)
 		}
-		if h.last[c.request.Fingerprint], h.previous = c, c; c.end.Time > h.busyUntil.Time {
+		if h.last[c.request.Fingerprint], h.previous = c, c; c.end.Time >= h.busyUntil.Time {
 			h.busyUntil = c.end
 		}
 	}

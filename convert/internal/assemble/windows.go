@@ -58,7 +58,12 @@ func (p *phase) whole(in *instance) window {
 func (r *Run) windows(all []window, p *phase, in *instance, method string) []window {
 	w := p.whole(in)
 	rule, ruled := rpcRules[method]
-	switch {
+	switch imported := in.first(event.Imported); {
+	case method == importState && imported >= 0:
+		w.to, w.closeTo = in.marks[imported].Pos, true
+		return append(all, w)
+	case method == importState && r.marksSeen[event.Imported] && len(in.marks) > 0:
+		return all // it got under way without an import
 	case !ruled:
 		return append(all, w, w) // too little is known of it to rule out a second
 	case in.node.Data != (method == readDataSource || method == validateData),
@@ -73,8 +78,10 @@ func (r *Run) windows(all []window, p *phase, in *instance, method string) []win
 	}
 	if opened >= 0 {
 		w.from, w.closeFrom = in.marks[opened].Pos, true
-	} else if rule.always && r.marksSeen[rule.opener] && r.banner != nil || method == planChange && in.destroys && p.name == spans.PhaseApply {
+	} else if rule.always && r.marksSeen[rule.opener] && r.banner != nil {
 		return all
+	} else if method == planChange && in.destroys && !in.node.Deposed && p.name == spans.PhaseApply {
+		return all // only the deletion of a deposed object is planned again
 	}
 	// A plan that turns out to be a replacement is made again.
 	twice := method == planChange && p.name != spans.PhaseApply && (in.action == "" || in.action == "replace")

@@ -24,6 +24,9 @@ var commands = map[string][]string{
 // []string{"apply", "-parallelism=4", "-var", "password=…"}
 func (d *Decoder) commandArgs(list string) {
 	args := goStrings(list)
+	if len(args) == 0 && d.endsInCut() && !strings.HasSuffix(list, "}") {
+		return
+	}
 	command := &Command{Pos: d.pos}
 	if len(args) > 0 {
 		if subcommands, ok := commands[args[0]]; ok {

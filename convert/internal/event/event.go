@@ -51,11 +51,15 @@ type RunEnd struct {
 	Level       record.Level // the most verbose level seen
 	ZoneAssumed bool         // its times had no zone, and nothing gave one
 	Last        bool         // the log ends here
+	MidLine     bool         // its last line has no newline
 	Truncated   bool         // it ends because the gzip data does
 }
 
-// Debug is the least verbose level that shows API calls.
-const Debug = record.Debug
+// The least verbose levels that show API calls, and every vertex.
+const (
+	Debug = record.Debug
+	Trace = record.Trace
+)
 
 // Command is the command line, less everything that the user chose freely.
 type Command struct {
@@ -135,6 +139,7 @@ type MarkKind uint8
 // The marks, in the order that they come in.
 const (
 	Working      MarkKind = iota // no more than that
+	Imported                     // ImportResourceState has returned
 	Upgrading                    // UpgradeResourceState is next
 	Refreshing                   // ReadResource is next
 	NoRefresh                    // there is no ReadResource after all

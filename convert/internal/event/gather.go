@@ -28,7 +28,19 @@ type dump struct {
 	inBody  bool
 }
 
+// wholeLines returns the current record's text less a line that the log ends
+// in, since a name there may lack its end.
+func (d *Decoder) wholeLines(text string) string {
+	if !d.rec.Cut {
+		return text
+	}
+	return text[:max(0, strings.LastIndexByte(text, '\n'))]
+}
+
 func (d *Decoder) openDump(dialect *dialect, m message) {
+	if m.text = d.wholeLines(m.text); m.text == "" {
+		return
+	}
 	g := d.dumps[d.rec.Logger]
 	if g == nil {
 		g = &gatherer{}
@@ -70,7 +82,7 @@ func (d *Decoder) gather(text string, startsMessage bool) bool {
 		return false
 	}
 	p := g.current
-	line, _, _ := strings.Cut(text, "\n") // any other lines are terminal output
+	line, _, _ := strings.Cut(d.wholeLines(text), "\n") // any other lines are terminal output
 	if startsMessage || strings.HasPrefix(line, "panic: ") {
 		if p.inBody {
 			d.closeDump(g, p)

@@ -83,7 +83,7 @@ func (d *Decoder) stateWrittenLine(text string) {
 }
 
 // aws_sns_topic.events "arn:aws:sns:…" produced instance object of type aws_sns_topic
-func (d *Decoder) importedLine(text string) { d.mark(Working, text, "import") }
+func (d *Decoder) importedLine(text string) { d.mark(Imported, text, "import") }
 
 // aws_iam_role.task: applying the planned Create change
 func (d *Decoder) applyingLine(text string) {

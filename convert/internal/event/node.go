@@ -21,6 +21,7 @@ type Node struct {
 	Data  bool   // it is a data source
 
 	Destroy bool // it deletes an object
+	Deposed bool // that object is what create_before_destroy left
 	Group   bool // it stands for all instances of Config, or expands a module
 	Close   bool // it ends a module or a provider
 }
@@ -92,7 +93,8 @@ func parseNode(name string) *Node {
 	if role = strings.TrimSpace(role); role != "" && role[0] != '(' {
 		return n
 	}
-	n.Destroy = strings.HasPrefix(role, "(destroy") || strings.HasPrefix(role, "(deposed")
+	n.Deposed = strings.HasPrefix(role, "(destroy deposed") || strings.HasPrefix(role, "(deposed")
+	n.Destroy = strings.HasPrefix(role, "(destroy") || n.Deposed
 	n.Close = role == "(close)"
 	n.Group = strings.HasPrefix(role, "(expand") || strings.HasSuffix(role, " state)")
 	n.classify()

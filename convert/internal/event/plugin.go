@@ -150,7 +150,10 @@ func (d *Decoder) pluginOutput(binary, text string) {
 		d.rpcLine(&origin, stage)
 	}
 	d.previousOwn, d.lastOwn[origin] = d.lastOwn[origin], d.pos.Time
-	if stage == RPCServed {
+	switch stage {
+	case RPCReceived: // the request's calls may be logged without its id
+		d.lastOwn[Origin{Plugin: origin.Plugin}] = d.pos.Time
+	case RPCServed:
 		delete(d.lastOwn, origin)
 	}
 	message, starts := record.StripStdPrefix(text)

@@ -77,7 +77,8 @@ func (d *Decoder) endRun(last Pos, atEOF bool) {
 	d.flushDumps()
 	d.flushPrinted()
 	if d.first.Known() {
-		end := &RunEnd{Pos: last, First: d.first, Level: d.level, Last: atEOF, Truncated: atEOF && d.records.Truncated()}
+		end := &RunEnd{Pos: last, First: d.first, Level: d.level, Last: atEOF}
+		end.MidLine, end.Truncated = atEOF && d.rec.Cut, atEOF && d.records.Truncated()
 		d.queue = d.clock.finish(d.queue, end)
 		d.ended = d.scrubber
 	}

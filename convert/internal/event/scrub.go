@@ -36,6 +36,7 @@ var credentialShapes = []*regexp.Regexp{
 	// -----BEGIN RSA PRIVATE KEY-----
 	regexp.MustCompile(`()-----BEGIN .*`),
 	// https://user:password@host
+	regexp.MustCompile(`(://)[^/\s"':]*:\d*[^\d/\s"'][^\s"']*(@)`),
 	regexp.MustCompile(`(://)[^/\s"']*(@)`),
 	// https://host/path?sig=…
 	regexp.MustCompile(`(/[^\s"'?]*\?)[^\s"']+`),
@@ -43,7 +44,7 @@ var credentialShapes = []*regexp.Regexp{
 	regexp.MustCompile(`(?i)(\bauthorization\\?["']?\s*[:=]\s*)\S.*`),
 	regexp.MustCompile(`(?i)(\b(?:bearer|basic|ssws)\s+)[\w~+/=.-]*[\d_~+/=-][\w~+/=.-]*`),
 	// password=…   "client_secret": "…"   token "…"
-	regexp.MustCompile(`(?i)(` + secretWord + `\\?["']?\s*=>?\s*|` + secretWord + `\\?["']\s*:\s*)(?:\\?"[^"]*"?|'[^']*'?|[^\s,;&/]+)`),
+	regexp.MustCompile(`(?i)(` + secretWord + `\\?["']?\s*=>?\s*|` + secretWord + `\\?["']\s*:\s*)(?:\\?"[^"]*"?|'[^']*'?|[^\s,;&]+)`),
 	regexp.MustCompile(`(?i)(` + secretWord + `(?: is| was|:)?\s+)(?:\\?"[^"]*"?|'[^']*'?)`),
 	regexp.MustCompile(`(?i)(` + secretWord + `(?::\s*|\s+|\s+is\s+))[^\s,;(:]*[\d!@#$%^*_-][^\s,;]{3,}`),
 	// eyJhbGciOi….eyJzdWIiOi….…
@@ -74,7 +75,8 @@ func looksRandom(word string) bool {
 	case strings.ToUpper(word) == word:
 		return !strings.Contains(word, "_")
 	}
-	return digits >= 3 || 5*switches >= 2*len(word) || strings.HasSuffix(word, "=")
+	const awsSecretBytes = 40
+	return digits >= 3 || len(word) == awsSecretBytes && digits > 0 || 5*switches >= 2*len(word) || strings.HasSuffix(word, "=")
 }
 
 func (s *scrubber) scrub(text string) string {
