@@ -64,9 +64,12 @@ func (w Warning) String() string { return fmt.Sprintf("%s:%d: %s", w.File, w.Lin
 
 // Runs reads a log, plain or gzipped, and yields the runs that opts picks, each
 // as soon as it ends. An error is the last thing it yields. Errors name the log.
+//
+// The log is read ahead on another goroutine, but not after the loop ends.
 func Runs(log io.Reader, opts Options) iter.Seq2[*Run, error] {
 	return func(yield func(*Run, error) bool) {
 		c := conversion{Options: opts, decoder: event.NewDecoder(log, opts.Timezone)}
+		defer c.decoder.Close()
 		if c.Name == "" {
 			c.Name = "log"
 		}

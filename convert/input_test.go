@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/iotest"
 	"time"
@@ -181,4 +183,39 @@ func TestLostRequestShiftsNoLaterPair(t *testing.T) {
 	if len(calls) != 20 {
 		t.Errorf("got %d calls", len(calls))
 	}
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
+func TestLeavingTheLoopStopsTheReading(t *testing.T) {
+	log := &endless{text: fixture(t, "dialects/azuread.log")}
+	var left atomic.Bool
+	before := runtime.NumGoroutine()
+	for run, err := range convert.Runs(readerFunc(func(p []byte) (int, error) {
+		if left.Load() {
+			t.Error("the log was read after the loop")
+		}
+		return log.Read(p)
+	}), convert.Options{}) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		if run.Number == 3 {
+			break
+		}
+	}
+	for left.Store(true); runtime.NumGoroutine() > before; {
+		runtime.Gosched() // a reader that never ends fails the test by its timeout
+	}
+}
+
+func TestPanicInAReadReachesTheCaller(t *testing.T) {
+	defer func() {
+		if got := recover(); got != "broken reader" {
+			t.Errorf("recovered %v", got)
+		}
+	}()
+	_ = failure(readerFunc(func([]byte) (int, error) { panic("broken reader") }), convert.Options{})
 }

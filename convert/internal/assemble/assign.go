@@ -1,7 +1,6 @@
 package assemble
 
 import (
-	"container/heap"
 	"math"
 	"slices"
 )
@@ -50,7 +49,8 @@ type seating struct {
 	price  []float64 // by slot
 	search []visit   // by slot
 	front  frontier
-	done   []int
+	done   []int // the slots taken off the frontier
+	free   reach // the nearest free slot so far
 }
 
 type visit struct {
@@ -60,44 +60,40 @@ type visit struct {
 	settled  bool
 }
 
-// maxMoves bounds one search, after which the claim stays unseated.
+// maxMoves bounds one search, which then takes the best free slot that it has reached.
 const maxMoves = 512
 
 func (s *seating) seat(newcomer int) {
-	s.front, s.done = s.front[:0], s.done[:0]
+	s.front, s.done, s.free = s.front[:0], s.done[:0], reach{math.Inf(1), -1}
 	s.offer(newcomer, newcomer, 0)
-	for len(s.front) > 0 && len(s.done) < maxMoves {
-		slot := heap.Pop(&s.front).(reach).slot
+	for len(s.front) > 0 && s.front[0].distance < s.free.distance && len(s.done) < maxMoves {
+		slot := s.front.pop().slot
 		v := &s.search[slot]
 		if v.settled {
 			continue
 		}
-		v.settled = true
+		v.settled, s.done = true, append(s.done, slot)
 		holder := s.holder[slot]
-		if holder < 0 {
-			s.move(slot)
-			return
-		}
-		s.done = append(s.done, slot)
 		held := s.claims[holder].options[s.claims[holder].optionFor(slot)]
 		s.offer(newcomer, holder, v.distance-held.cost-s.price[slot])
 	}
+	if s.free.slot >= 0 {
+		s.move(s.free.slot)
+	}
 }
 
-// offer reaches the slots that a claim could move to.
+// offer reaches the slots that a claim could move to. No slot beyond the
+// nearest free one can be on the shortest path.
 func (s *seating) offer(newcomer, from int, base float64) {
-	// No slot beyond the nearest free one can be on the shortest path.
-	bound := math.Inf(1)
 	for _, o := range s.claims[from].options {
-		if s.holder[o.slot] < 0 {
-			bound = min(bound, base+o.cost+s.price[o.slot])
+		v, to := &s.search[o.slot], reach{base + o.cost + s.price[o.slot], int(o.slot)}
+		if !to.before(s.free) || v.round == newcomer+1 && (v.settled || to.distance >= v.distance) {
+			continue
 		}
-	}
-	for _, o := range s.claims[from].options {
-		v, distance := &s.search[o.slot], base+o.cost+s.price[o.slot]
-		if distance <= bound && (v.round != newcomer+1 || !v.settled && distance < v.distance) {
-			*v = visit{round: newcomer + 1, distance: distance, from: from}
-			heap.Push(&s.front, reach{distance, int(o.slot), s.holder[o.slot] < 0})
+		if *v = (visit{round: newcomer + 1, distance: to.distance, from: from}); s.holder[o.slot] < 0 {
+			s.free = to
+		} else {
+			s.front.push(to)
 		}
 	}
 }
@@ -121,27 +117,36 @@ func (c *claim) optionFor(slot int) int {
 type reach struct {
 	distance float64
 	slot     int
-	free     bool
 }
 
-// frontier is a heap of slots, the nearest first, and of equals the free first.
+func (a reach) before(b reach) bool {
+	return a.distance < b.distance || a.distance == b.distance && a.slot < b.slot
+}
+
+// frontier is a heap of held slots, the nearest first. Package heap would
+// allocate for every push and pop, which was most of the cost of matching.
 type frontier []reach
 
-func (f frontier) Len() int      { return len(f) }
-func (f frontier) Swap(i, j int) { f[i], f[j] = f[j], f[i] }
-func (f frontier) Less(i, j int) bool {
-	a, b := f[i], f[j]
-	switch {
-	case a.distance != b.distance:
-		return a.distance < b.distance
-	case a.free != b.free:
-		return a.free
+func (f *frontier) push(r reach) {
+	h := append(*f, r)
+	for i := len(h) - 1; i > 0 && h[i].before(h[(i-1)/2]); i = (i - 1) / 2 {
+		h[i], h[(i-1)/2] = h[(i-1)/2], h[i]
 	}
-	return a.slot < b.slot
+	*f = h
 }
-func (f *frontier) Push(x any) { *f = append(*f, x.(reach)) }
-func (f *frontier) Pop() any {
-	last := (*f)[len(*f)-1]
-	*f = (*f)[:len(*f)-1]
-	return last
+
+func (f *frontier) pop() reach {
+	h, nearest := (*f)[:len(*f)-1], (*f)[0]
+	(*f)[0] = (*f)[len(h)]
+	for i, child := 0, 1; child < len(h); i, child = child, 2*child+1 {
+		if child+1 < len(h) && h[child+1].before(h[child]) {
+			child++
+		}
+		if !h[child].before(h[i]) {
+			break
+		}
+		h[i], h[child] = h[child], h[i]
+	}
+	*f = h
+	return nearest
 }

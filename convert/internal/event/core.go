@@ -3,6 +3,7 @@ package event
 import (
 	"strings"
 
+	"github.com/tfspan/tfspan/convert/internal/record"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -39,10 +40,12 @@ func (d *Decoder) coreLine() {
 			return
 		}
 	}
-	d.unprefixedLine(text)
+	if d.rec.Level != record.Trace {
+		d.unprefixedLine(text)
+	}
 }
 
-// unprefixedLine handles the messages that start with a name.
+// unprefixedLine handles the messages that start with a name. None is at TRACE.
 func (d *Decoder) unprefixedLine(text string) {
 	if path, ok := strings.CutSuffix(text, ": plugin process exited"); ok {
 		d.oldPluginExit(path)

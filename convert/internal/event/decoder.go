@@ -21,7 +21,7 @@ const OneLogPerUnit = "capture one log per unit by giving each its own TF_LOG_PA
 // They come in the order of the log, except that an HTTP message spread over
 // many records comes when it is whole.
 type Decoder struct {
-	records *record.Reader
+	records *record.Ahead
 	rec     record.Record
 	pos     Pos // of rec
 	fields  record.Fields
@@ -58,12 +58,15 @@ type runState struct {
 }
 
 // NewDecoder returns a decoder of log. The zone is for times that have none,
-// when the log does not give it; it may be nil.
+// when the log does not give it; it may be nil. The caller must call Close.
 func NewDecoder(log io.Reader, zone *time.Location) *Decoder {
-	d := &Decoder{records: record.NewReader(log), clock: clock{fallback: zone}}
+	d := &Decoder{records: record.ReadAhead(log), clock: clock{fallback: zone}}
 	d.resetRun()
 	return d
 }
+
+// Close returns when the log is no longer being read.
+func (d *Decoder) Close() { d.records.Close() }
 
 func (d *Decoder) resetRun() {
 	d.runState = runState{
@@ -87,8 +90,13 @@ func (d *Decoder) Next() (Event, error) {
 	return e, nil
 }
 
-// Line returns the number of the last line read.
-func (d *Decoder) Line() int { return d.records.Line() }
+// Line returns the number of the line that an error is about.
+func (d *Decoder) Line() int {
+	if d.err != nil {
+		return d.records.Line()
+	}
+	return d.rec.Line
+}
 
 func (d *Decoder) read() {
 	if d.err = d.records.Read(&d.rec); d.err == nil {

@@ -11,6 +11,7 @@ import (
 // last. Any log lines in it are passed over.
 func (d *Decoder) Output(output io.Reader) ([]Event, error) {
 	out := NewDecoder(output, nil)
+	defer out.Close()
 	out.scrubber, out.clock.known = d.ended, true
 	for {
 		err := out.records.Read(&out.rec)

@@ -5,6 +5,12 @@ import (
 	"testing"
 )
 
+func idleDecoder() *Decoder {
+	d := &Decoder{}
+	d.resetRun()
+	return d
+}
+
 func TestRESTNames(t *testing.T) {
 	for path, want := range map[string]string{
 		"/subscriptions/5f0c2a9e-7b1d-4c3a-9e21-0d6b8f4a1c77/resourcegroups/shop":                                "/subscriptions/{id}/resourceGroups/{name}",
@@ -21,14 +27,14 @@ func TestRESTNames(t *testing.T) {
 		"/latest/meta-data/iam/security-credentials/deploy":           "/latest/meta-data/iam/security-credentials/{name}",
 		"/": "/",
 	} {
-		if got := NewDecoder(nil, nil).newRequest(Origin{}, "GET", "example.com", path+"?page=2", "").Name; got != "GET "+want {
+		if got := idleDecoder().newRequest(Origin{}, "GET", "example.com", path+"?page=2", "").Name; got != "GET "+want {
 			t.Errorf("%s is named %q", path, got)
 		}
 	}
 }
 
 func TestURLsLoseCredentials(t *testing.T) {
-	d := NewDecoder(nil, nil)
+	d := idleDecoder()
 	d.hide("my secret")
 	for url, secret := range map[string]string{
 		"https://user:%@example.com/a":            "p@ssword",

@@ -45,9 +45,7 @@ func newID(text string) ID {
 		isWord := func(r rune) bool { return r > 0x7f || isWordByte[byte(r)] }
 		text = strings.TrimRightFunc(head, isWord) + " " + strings.TrimLeftFunc(tail, isWord)
 	}
-	words := appendWords(nil, text, maxRequestTokens)
-	slices.Sort(words)
-	return ID{Words: slices.Compact(words), Weak: len(text) < minStrongID}
+	return ID{Words: setOf(appendWords(nil, text, maxRequestTokens)), Weak: len(text) < minStrongID}
 }
 
 // tokens returns the set of words in texts, and a hash of their sequence.
@@ -63,11 +61,20 @@ func (d *Decoder) tokens(limit int, texts ...string) (Tokens, uint64) {
 	}
 	partial := len(words) == 4*limit
 	// Drop words from the end, since those in the URL are worth the most.
-	set := slices.Compact(slices.Sorted(slices.Values(words)))
+	set := setOf(words)
 	if len(set) > limit {
-		set, partial = slices.Compact(slices.Sorted(slices.Values(words[:limit]))), true
+		set, partial = setOf(words[:limit]), true
 	}
-	return Tokens{Hashes: slices.Clone(set), Partial: partial}, sequence
+	return Tokens{Hashes: set, Partial: partial}, sequence
+}
+
+func setOf(words []uint64) []uint64 {
+	set := slices.Clone(words)
+	slices.Sort(set)
+	if set = slices.Compact(set); 2*len(set) < len(words) {
+		return slices.Clone(set) // it is kept until the run ends
+	}
+	return set
 }
 
 // The constants of FNV-1a.

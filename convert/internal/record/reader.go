@@ -38,12 +38,6 @@ func (r *Reader) Read(rec *Record) error {
 	}
 }
 
-// Line returns the number of the last line read.
-func (r *Reader) Line() int { return r.line }
-
-// Truncated reports whether the input was gzip data that ended early.
-func (r *Reader) Truncated() bool { return r.source.truncated }
-
 // collect reads up to the next header, which ends the pending record.
 func (r *Reader) collect(rec *Record) error {
 	for r.err == nil {
