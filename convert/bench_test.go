@@ -30,15 +30,6 @@ func BenchmarkRecorded(b *testing.B) {
 	}
 }
 
-func BenchmarkForms(b *testing.B) {
-	for _, form := range []string{"text", "json"} {
-		b.Run(form, func(b *testing.B) {
-			log, _, _ := generate(b, loggen.Config{Resources: 500, JSON: form == "json"})
-			benchmarkRuns(b, log, "")
-		})
-	}
-}
-
 // BenchmarkMatching shows that the cost of matching grows about linearly with
 // the instances of one type, however little the log says of them.
 func BenchmarkMatching(b *testing.B) {
