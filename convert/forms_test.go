@@ -43,10 +43,13 @@ var (
 
 // forms are the ways in which users save a log.
 var forms = map[string]func(log string) string{
-	"crlf":     eachLine(func(_ int, line string) string { return line + "\r" }),
-	"utf-8":    func(log string) string { return "\ufeff" + log },
-	"utf-16le": utf16(unicode.LittleEndian),
-	"utf-16be": utf16(unicode.BigEndian),
+	"crlf":            eachLine(func(_ int, line string) string { return line + "\r" }),
+	"cr":              func(log string) string { return strings.ReplaceAll(strings.ReplaceAll(log, "\r", ""), "\n", "\r") },
+	"padded":          eachLine(func(_ int, line string) string { return fmt.Sprintf("%-400s", line) }),
+	"no-break-spaces": func(log string) string { return strings.ReplaceAll(log, " ", "\u00a0") },
+	"utf-8":           func(log string) string { return "\ufeff" + log },
+	"utf-16le":        utf16(unicode.LittleEndian),
+	"utf-16be":        utf16(unicode.BigEndian),
 	"colour": eachLine(func(_ int, line string) string {
 		return "\x1b[0m" + levelTag.ReplaceAllString(line, "\x1b[1;33m$0\x1b[0m") + "\x1b[K"
 	}),

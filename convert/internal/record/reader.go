@@ -102,6 +102,10 @@ func (r *Reader) nextLine() (string, bool) {
 	if joined != nil {
 		line += strings.Join(joined, "")
 	}
+	// A terminal pads its lines, but a fragment may end in a space of its own.
+	for line != "" && len(line) < minFragmentBytes && (line[len(line)-1] == ' ' || line[len(line)-1] == '\t') {
+		line = line[:len(line)-1]
+	}
 	return line, true
 }
 

@@ -123,9 +123,13 @@ func (s *source) fill() (atEnd bool, err error) {
 var escapeSequence = regexp.MustCompile(`\x1b(?:\[8mha:[^\x1b\n]*|\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[ -/]*[0-~]?)`)
 
 // clean drops NUL bytes, invalid UTF-8, terminal escapes and the console notes
-// that Jenkins hides behind one.
+// that Jenkins hides behind one. It undoes a web page's no-break spaces, and
+// line ends that are all carriage returns.
 func clean(block string) string {
-	block = strings.ReplaceAll(block, "\x00", "")
+	block = strings.ReplaceAll(strings.ReplaceAll(block, "\x00", ""), "\u00a0", " ")
+	if !strings.Contains(block, "\n") {
+		block = strings.ReplaceAll(block, "\r", "\n")
+	}
 	if !utf8.ValidString(block) {
 		block = strings.ToValidUTF8(block, "")
 	}

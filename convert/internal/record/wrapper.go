@@ -100,11 +100,12 @@ func skipDigits(s string) string { return strings.TrimLeft(s, "0123456789") }
 //	[2024-02-13T02:52:18.733Z] text          Jenkins
 //	02:52:18  text                           Jenkins, as shown in a browser
 func stripCIStamp(line string) string {
-	if len(line) < len("15:04:05 ") {
+	const clock = len("15:04:05")
+	if len(line) < clock {
 		return line
 	}
-	if line[2] == ':' && line[5] == ':' && line[8] == ' ' && twoDigits(line, 0) < 24 {
-		return strings.TrimPrefix(line[9:], " ")
+	if line[2] == ':' && line[5] == ':' && (len(line) == clock || line[clock] == ' ') && twoDigits(line, 0) < 24 {
+		return strings.TrimPrefix(strings.TrimPrefix(line[clock:], " "), " ")
 	}
 	unbracketed, bracketed := strings.CutPrefix(line, "[")
 	stamp, n := parseTime(unbracketed)
