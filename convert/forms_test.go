@@ -95,17 +95,20 @@ var lineNumber = regexp.MustCompile(`line \d+\)|log:\d+:`)
 
 func withoutLines(dump string) string { return lineNumber.ReplaceAllString(dump, "") }
 
+func checkForms(t *testing.T, name, log string) {
+	want := withoutLines(dump(convertAll(t, log, convert.Options{})))
+	for form, save := range forms {
+		t.Run(name+"/"+form, func(t *testing.T) {
+			if diff := cmp.Diff(want, withoutLines(dump(convertAll(t, save(log), convert.Options{})))); diff != "" {
+				t.Errorf("(-clean +saved):\n%.3000s", diff)
+			}
+		})
+	}
+}
+
 func TestSavedFormsGiveTheSameSpans(t *testing.T) {
 	for _, name := range fixtures(t, "dialects", "runs") {
-		log := fixture(t, name)
-		want := withoutLines(dump(convertAll(t, log, convert.Options{})))
-		for form, save := range forms {
-			t.Run(name+"/"+form, func(t *testing.T) {
-				if diff := cmp.Diff(want, withoutLines(dump(convertAll(t, save(log), convert.Options{})))); diff != "" {
-					t.Errorf("(-clean +saved):\n%s", diff)
-				}
-			})
-		}
+		checkForms(t, name, fixture(t, name))
 	}
 }
 
@@ -119,15 +122,7 @@ func TestFormFixtures(t *testing.T) {
 
 func TestSavedFormsOfRealLogs(t *testing.T) {
 	for _, name := range []string{"lab/tf1.15-aws6-debug-plan.log.gz", "public/tf1.12-aws4-plan.log.gz", "public/tf1.2-google4-apply-trace.log.gz", "public/tf1.12-transid-multirun-json.log.gz"} {
-		log := strings.ReplaceAll(readFile(t, shared(t, name)[0]), "\r", "")
-		want := withoutLines(dump(convertAll(t, log, convert.Options{})))
-		for form, save := range forms {
-			t.Run(name+"/"+form, func(t *testing.T) {
-				if diff := cmp.Diff(want, withoutLines(dump(convertAll(t, save(log), convert.Options{})))); diff != "" {
-					t.Errorf("(-clean +saved):\n%.3000s", diff)
-				}
-			})
-		}
+		checkForms(t, name, strings.ReplaceAll(readFile(t, shared(t, name)[0]), "\r", ""))
 	}
 }
 

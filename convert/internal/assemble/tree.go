@@ -2,7 +2,6 @@ package assemble
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -68,76 +67,6 @@ func pluginService(p *process, name string) spans.Service {
 		return spans.Service{Name: cmp.Or(p.Name, "terraform-provider"), Version: p.Version}
 	}
 	return spans.Service{Name: cmp.Or(name, "terraform-provider")}
-}
-
-func (r *Run) runSpan(process *Process) *spans.Span {
-	timing := spans.Inferred
-	switch {
-	case process != nil:
-		timing = spans.Logged
-	case r.cut:
-		timing = spans.Unfinished
-	case r.banner != nil && r.completed.Known():
-		timing = spans.Logged
-	}
-	program, command := "terraform", r.commandName()
-	if r.banner != nil && r.banner.OpenTofu {
-		program = "tofu"
-	}
-	s := newSpan(nil, spans.Run, strings.TrimSpace(program+" "+command), r.phases[0].start, r.current().end, timing)
-	s.Service = r.coreService()
-	s.Attrs.SetStr(spans.KeyCommand, command)
-	if r.command == nil && command != "" {
-		s.Attrs.SetBool(spans.KeyCommandInferred, true)
-	}
-	if r.command != nil && slices.Contains([]string{"plan", "apply", "destroy", "refresh", "import"}, command) {
-		s.Attrs.SetInt(spans.KeyParallelism, int64(r.parallelism()))
-	}
-	s.Attrs.SetStr(spans.KeyLogLevel, r.end.Level.String())
-	s.Attrs.SetInt(spans.KeyFormatVersion, spans.FormatVersion)
-	if r.interrupted {
-		s.Attrs.SetBool(spans.KeyInterrupted, true)
-	}
-	if process != nil {
-		s.Attrs.SetInt(spans.KeyExitCode, int64(process.ExitCode))
-	}
-	return s
-}
-
-// commandName goes by what the run did if the log lacks its arguments.
-func (r *Run) commandName() string {
-	if r.command != nil {
-		return r.command.Name
-	}
-	for _, p := range slices.Backward(r.phases) {
-		if name := cmp.Or(p.name, p.nameByContent()); name == spans.PhaseApply || name == approval {
-			return "apply"
-		} else if name == spans.PhasePlan && !r.cut {
-			return "plan"
-		}
-	}
-	return ""
-}
-
-func (r *Run) phaseSpan(p *phase, root *spans.Span) *spans.Span {
-	// A phase ends where the next is announced, so the last has the run's timing.
-	timing := spans.Logged
-	switch {
-	case p == r.current() && r.isLeftOpen():
-		timing = spans.Unfinished
-	case p == r.current():
-		timing = root.Timing
-	case p == r.phases[0] && r.banner == nil, p.name == spans.PhaseLoadSchemas || p.name == spans.PhaseStartUp && len(r.phases) > 1 && r.phases[1].name == spans.PhaseLoadSchemas:
-		timing = spans.Inferred
-	}
-	if p.name == approval {
-		s := newSpan(root, spans.Wait, approval, p.start, p.end, timing)
-		s.Attrs.SetStr(spans.KeyWaitReason, spans.WaitApproval)
-		return s
-	}
-	s := newSpan(root, spans.Phase, cmp.Or(p.name, "unknown phase"), p.start, p.end, timing)
-	s.Attrs.SetStr(spans.KeyPhase, p.name)
-	return s
 }
 
 func (r *Run) workSpan(parent *spans.Span, w *work) {
@@ -248,104 +177,4 @@ func (r *Run) trust(match spans.Match) spans.Match {
 		return spans.Guess
 	}
 	return match
-}
-
-func (r *Run) rpcSpan(parent *spans.Span, p *phase, c *rpc, process *process) *spans.Span {
-	timing := spans.Inferred
-	switch {
-	case c.received && c.served:
-		timing = spans.Logged
-	case c.served || c.failed:
-	case c.received, c.isOpen() && parent.Timing == spans.Unfinished,
-		c.method == applyChange && c.instance != nil && parent.Timing == spans.Unfinished:
-		timing = spans.Unfinished
-	}
-	name := cmp.Or(c.method, "RPC")
-	if c.resourceType != "" {
-		name += " " + c.resourceType
-	}
-	s := newSpan(parent, spans.RPC, name, c.start, c.end, timing)
-	s.Service, s.Match = pluginService(process, c.plugin), r.trust(c.match)
-	s.Attrs = make(spans.Attrs, 0, 4)
-	s.Attrs.SetStr(spans.KeyRPCMethod, c.method)
-	s.Attrs.SetStr(spans.KeyRequestID, c.id)
-	s.Attrs.SetStr(spans.KeyType, c.resourceType)
-	s.Attrs.SetStr(spans.KeyPhase, p.name)
-	if s.Failed, s.Error = c.failed, c.summary; timing == spans.Unfinished && process != nil && process.span.Failed {
-		s.Failed, s.Error = true, process.problem
-	}
-	r.callSpans(s, c.calls, s.Service, false)
-	return s
-}
-
-func (r *Run) callSpans(parent *spans.Span, calls []*call, service spans.Service, shared bool) {
-	waits, resends := findWaits(calls, shared)
-	for _, w := range waits {
-		s := newSpan(parent, spans.Wait, w.reason, w.start, w.end, w.timing)
-		s.Service = service
-		s.Attrs.SetStr(spans.KeyWaitReason, w.reason)
-	}
-	for i, c := range calls {
-		s := newSpan(parent, spans.HTTP, c.request.Name, c.start, c.end, c.timing)
-		if s.Service, s.Match = service, r.trust(spans.Certain); c.guessed {
-			s.Match = spans.Guess
-		}
-		describeCall(s, c, resends[c], parent.Failed && !shared && i == len(calls)-1)
-	}
-}
-
-// describeCall sets a call's attributes. Providers look for things that they
-// expect not to find, so that is an error only if it was their last word.
-func describeCall(s *spans.Span, c *call, resends int, fatal bool) {
-	s.Attrs = make(spans.Attrs, 0, 6)
-	s.Attrs.SetStr(spans.KeyHTTPMethod, c.request.Method)
-	s.Attrs.SetStr(spans.KeyServerAddress, c.request.Host)
-	s.Attrs.SetStr(spans.KeyURL, c.request.URL)
-	s.Attrs.SetStr(spans.KeyRegion, c.request.Region)
-	if resends > 0 {
-		s.Attrs.SetInt(spans.KeyResendCount, int64(resends))
-	}
-	e := c.response
-	if e == nil {
-		if s.Failed = c.timing == spans.Inferred && !c.request.Unanswered; s.Failed {
-			s.Attrs.SetStr(spans.KeyErrorType, event.NoResponse)
-		}
-		return
-	}
-	if e.Status != 0 {
-		s.Attrs.SetInt(spans.KeyHTTPStatus, int64(e.Status))
-	}
-	s.Attrs.SetStr(spans.KeyAWSRequestID, e.AWSID)
-	if s.Failed = e.ErrorType != "" && (!e.NotFound || fatal); s.Failed {
-		s.Attrs.SetStr(spans.KeyErrorType, e.ErrorType)
-	}
-	if e.Throttled {
-		s.Attrs.SetBool(spans.KeyThrottled, true)
-	}
-}
-
-// failRun gives the run its first error, and each phase the first in it.
-func (r *Run) failRun(root *spans.Span, process *Process) {
-	failures := slices.Clone(r.failures)
-	for _, c := range r.rpcs {
-		if r.failsRun(c) {
-			failures = append(failures, &event.Failure{Pos: c.end, Summary: c.summary})
-		}
-	}
-	if process != nil && !process.Failed {
-		return
-	}
-	line := func(f *event.Failure) int32 { return cmp.Or(f.Line, r.end.Line) }
-	slices.SortStableFunc(failures, func(a, b *event.Failure) int { return cmp.Compare(line(a), line(b)) })
-	for _, f := range failures {
-		for _, s := range []*spans.Span{root, r.phaseAt(line(f)).span} {
-			if !s.Failed && (s == root || !f.Printed || len(failures) == 1) {
-				s.Failed, s.Error = true, f.Summary
-			}
-		}
-	}
-	if !root.Failed && r.interrupted {
-		root.Failed, root.Error = true, "interrupted"
-	}
-	root.Failed = root.Failed || process != nil
 }

@@ -76,11 +76,12 @@ func (r *Run) windows(all []window, p *phase, in *instance, method string) []win
 	if opened < 0 && method == applyChange {
 		opened = in.first(event.ApplyStarted)
 	}
-	if opened >= 0 {
+	switch {
+	case opened >= 0:
 		w.from, w.closeFrom = in.marks[opened].Pos, true
-	} else if rule.always && r.marksSeen[rule.opener] && r.banner != nil {
+	case rule.always && r.marksSeen[rule.opener] && r.banner != nil:
 		return all
-	} else if method == planChange && in.destroys && !in.node.Deposed && p.name == spans.PhaseApply {
+	case method == planChange && in.destroys && !in.node.Deposed && p.name == spans.PhaseApply:
 		return all // only the deletion of a deposed object is planned again
 	}
 	// A plan that turns out to be a replacement is made again.
