@@ -138,7 +138,7 @@ func (p *Page) failures(r *analysis.Report, top int) {
 	p.Heading("Failed")
 	shown := r.Failures[:min(len(r.Failures), top+2)]
 	for _, f := range shown {
-		p.Item((Code | Red).Of(f.Address), Plain(" "+f.Error))
+		p.Item((Code | Red).Of(f.Address), Plain(strings.TrimSuffix(": "+f.Error, ": ")))
 	}
 	p.more(len(r.Failures) - len(shown))
 }
