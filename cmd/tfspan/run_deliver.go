@@ -121,9 +121,12 @@ func cancelOnSignal(ctx context.Context, cancel context.CancelCauseFunc, signals
 // describe writes what is for people: a few lines, the report and the page.
 func (r *tracedRun) describe(runs []loadedRun) {
 	r.try(func() error {
-		// Of a script's many runs, the longest is the one to explain.
-		longest := slices.MaxFunc(runs, func(a, b loadedRun) int { return cmp.Compare(a.Trace.Root.Duration(), b.Trace.Root.Duration()) })
-		r.notef("%s", strings.Join(render.Brief(analysis.Analyze(longest.Trace)), "\n"))
+		// Of a script's runs, explain the one that stopped it, or else the longest.
+		run := runs[len(runs)-1]
+		if outcome(run.Trace.Root) == "" {
+			run = slices.MaxFunc(runs, func(a, b loadedRun) int { return cmp.Compare(a.Trace.Root.Duration(), b.Trace.Root.Duration()) })
+		}
+		r.notef("%s", strings.Join(render.Brief(analysis.Analyze(run.Trace)), "\n"))
 		return nil
 	})
 	all := func(yield func(loadedRun, error) bool) {

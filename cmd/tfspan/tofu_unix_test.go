@@ -122,3 +122,22 @@ func TestTofuInterrupt(t *testing.T) {
 		})
 	}
 }
+
+func TestTofuInAScriptIsBlamedOnlyForItsOwnErrors(t *testing.T) {
+	const fails, succeeds = `"$0" plan -var undeclared=1`, `"$0" validate`
+	tofu := initTofu(t, randomStack)
+	for _, test := range []struct {
+		script string
+		status int
+		want   string
+	}{
+		{fails + "; " + succeeds, 0, " took "},
+		{succeeds + "; " + fails, 1, "tfspan: tofu plan failed"},
+	} {
+		tfspan("run", "-o", "t.jsonl", "sh", "-c", test.script, tofu).want(t, test.status, test.want)
+		traces := parseTraces(t, readFile(t, "t.jsonl"))
+		if len(traces) != 2 || traces[1].Root.Failed != (test.status != 0) || traces[1].Root.Start.Before(traces[0].Root.End) {
+			t.Errorf("%s gives %s, the last being:\n%s", test.script, rootNames(traces), traces[len(traces)-1].Dump())
+		}
+	}
+}

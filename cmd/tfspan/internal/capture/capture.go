@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A Capture is the files of one command.
@@ -18,7 +19,7 @@ type Capture struct {
 	// Env is what to add to the command's environment.
 	Env []string
 	// Stdout and Stderr take a copy of the command's output.
-	Stdout, Stderr *os.File
+	Stdout, Stderr *Stream
 	// LogPath is the file that the log goes to. It is that of Stderr when the
 	// user has asked for the log on standard error.
 	LogPath string
@@ -44,10 +45,10 @@ func (c *Capture) start() (err error) {
 	if c.dir, err = filepath.Abs(c.dir); err != nil { // a wrapper may change directory
 		return err
 	}
-	if c.Stdout, err = create(filepath.Join(c.dir, "terraform.out")); err != nil {
+	if c.Stdout, err = newStream(filepath.Join(c.dir, "terraform.out")); err != nil {
 		return err
 	}
-	if c.Stderr, err = create(filepath.Join(c.dir, "terraform.err")); err != nil {
+	if c.Stderr, err = newStream(filepath.Join(c.dir, "terraform.err")); err != nil {
 		return err
 	}
 	userChoseLevel := slices.ContainsFunc([]string{"TF_LOG", "TF_LOG_CORE", "TF_LOG_PROVIDER"}, isSet)
@@ -105,27 +106,30 @@ func create(path string) (*os.File, error) {
 // LogsToStderr reports whether the log is part of the command's standard error.
 func (c *Capture) LogsToStderr() bool { return c.LogPath == c.Stderr.Name() }
 
-// OpenLog returns what the command added to the log.
-func (c *Capture) OpenLog() (io.ReadCloser, error) {
+// OpenLog returns what the command added to the log, and its size.
+func (c *Capture) OpenLog() (io.ReadCloser, int64, error) {
 	log, err := os.Open(c.LogPath)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	// A file that was replaced or has shrunk is new from its start.
-	if now, err := log.Stat(); err == nil && os.SameFile(c.before, now) && now.Size() >= c.before.Size() {
-		if _, err := log.Seek(c.before.Size(), io.SeekStart); err != nil {
-			return nil, errors.Join(err, log.Close())
-		}
+	now, err := log.Stat()
+	var start int64 // a file that was replaced or has shrunk is new from its start
+	if err == nil && os.SameFile(c.before, now) && now.Size() >= c.before.Size() {
+		start, err = log.Seek(c.before.Size(), io.SeekStart)
 	}
-	return log, nil
+	if err != nil {
+		return nil, 0, errors.Join(err, log.Close())
+	}
+	return log, now.Size() - start, nil
 }
 
-// Output returns what the command printed, less any stream that is the log.
-func (c *Capture) Output() io.Reader {
+// Output returns what the command printed from start on, less any stream that
+// is the log.
+func (c *Capture) Output(start time.Time) io.Reader {
 	var parts []io.Reader
-	for _, file := range []*os.File{c.Stdout, c.Stderr} {
-		if file.Name() != c.LogPath {
-			parts = append(parts, io.NewSectionReader(file, 0, 1<<62), strings.NewReader("\n"))
+	for _, stream := range []*Stream{c.Stdout, c.Stderr} {
+		if stream.Name() != c.LogPath {
+			parts = append(parts, stream.since(start), strings.NewReader("\n"))
 		}
 	}
 	return io.MultiReader(parts...)
@@ -133,7 +137,8 @@ func (c *Capture) Output() io.Reader {
 
 // Keep closes the files and leaves them.
 func (c *Capture) Keep() {
-	_, _ = c.Stdout.Close(), c.Stderr.Close()
+	c.Stdout.close()
+	c.Stderr.close()
 }
 
 // Remove deletes the files. A log at the user's own TF_LOG_PATH stays.
