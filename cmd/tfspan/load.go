@@ -83,6 +83,9 @@ func (a *app) readLog(in *input, path string) iter.Seq2[*convert.Run, error] {
 		}
 		for run, err := range read(log, opts) {
 			bar.pause()
+			if errors.Is(err, convert.ErrNotALog) {
+				err = fmt.Errorf("%w\nTo make one: TF_LOG=TRACE TF_LOG_PATH=plan.log terraform plan", err)
+			}
 			if !yield(run, err) {
 				return
 			}

@@ -166,7 +166,7 @@ func (r *tracedRun) try(part func() error) (ok bool) {
 func (r *tracedRun) trace(ctx context.Context, files *capture.Capture, process *convert.Process, interrupted bool, signals <-chan os.Signal) error {
 	runs, err := r.readAndRelease(files, process)
 	if errors.Is(err, convert.ErrNotALog) {
-		return errors.New("no trace: the command wrote no Terraform log; it must pass TF_LOG and TF_LOG_PATH on to Terraform, and TF_LOG must not be off")
+		return errors.New("no trace: the command wrote no Terraform log; it must pass TF_LOG and TF_LOG_PATH on to Terraform, and a TF_LOG of your own must be TRACE, DEBUG or JSON")
 	}
 	if len(runs) == 0 {
 		return fmt.Errorf("no trace: %w", err)
