@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 )
 
 func (a *app) open(path string) (io.ReadCloser, error) {
@@ -35,6 +36,18 @@ func statStream(stream any) fs.FileInfo {
 	}
 	info, _ := file.Stat()
 	return info
+}
+
+// isOneFile reports whether two paths name one regular file, now or once it is
+// written.
+func isOneFile(a, b string) bool {
+	if info, err := os.Stat(a); err == nil {
+		other, _ := os.Stat(b)
+		return info.Mode().IsRegular() && os.SameFile(info, other)
+	}
+	a, _ = filepath.Abs(a)
+	b, _ = filepath.Abs(b)
+	return a == b
 }
 
 // sizeOf returns -1 for an input of unknown size.

@@ -55,6 +55,13 @@ func (r result) want(t *testing.T, status int, phrases ...string) result {
 	return r
 }
 
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 // fromEnv returns a TFSPAN_TEST_ variable, and skips the test if it is unset.
 func fromEnv(t testing.TB, name string) string {
 	t.Helper()

@@ -11,13 +11,6 @@ import (
 	"time"
 )
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestOutputNeverOverwritesAnInput(t *testing.T) {
 	content := shortLog("plan", logStart, time.Second)
 	log, ui := tempFile(t, "plan.log", content), tempFile(t, "plan.out", "No changes.")

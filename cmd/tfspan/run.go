@@ -128,9 +128,13 @@ func (r *tracedRun) run(ctx context.Context, args []string) error {
 
 // prepare returns only what should keep the command from starting.
 func (r *tracedRun) prepare() error {
-	for _, path := range []string{r.output, r.summary, r.html} {
+	paths := []string{r.output, r.summary, r.html}
+	for i, path := range paths {
 		if path == "-" {
 			return usagef("standard output is the command's: give a file in place of -")
+		}
+		if path != "" && slices.ContainsFunc(paths[:i], func(other string) bool { return other != "" && isOneFile(path, other) }) {
+			return usagef("-o, --summary and --html need a file each: %s is given twice", path)
 		}
 	}
 	if err := r.edit.resolve(r.app); err != nil {

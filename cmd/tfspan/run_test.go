@@ -198,3 +198,14 @@ func TestRunWritesTheSummaryAndThePage(t *testing.T) {
 	}
 	tfspan(runLine(t, "-o u.jsonl --html missing/t.html --summary missing/s.md", "")...).want(t, 0, "t.html: ", "s.md: ", "saved the trace")
 }
+
+func TestRunRefusesOneFileForTwoOutputs(t *testing.T) {
+	inJob(t)
+	check(t, os.WriteFile("s.md", []byte("earlier step"), 0o600))
+	for _, flags := range []string{"-o t --html ./t", "-o s.md --summary s.md"} {
+		if got := tfspan(runLine(t, flags, "bytes")...).want(t, 2, "given twice"); got.stdout != "" || readFile(t, "s.md") != "earlier step" {
+			t.Errorf("with %s the command ran", flags)
+		}
+	}
+	tfspan(runLine(t, "-o "+os.DevNull+" --html "+os.DevNull, "")...).want(t, 0)
+}
