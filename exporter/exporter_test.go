@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"go.opentelemetry.io/collector/pdata/ptrace/ptraceotlp"
 	"google.golang.org/grpc/codes"
 
 	"github.com/tfspan/tfspan/spans"
@@ -96,6 +97,22 @@ func TestPartialSuccess(t *testing.T) {
 			t.Errorf("with none rejected, got %+v, %v", receipt, err)
 		}
 	})
+}
+
+func TestPartialSuccessUnderAnyContentType(t *testing.T) {
+	answer := ptraceotlp.NewExportResponse()
+	answer.PartialSuccess().SetRejectedSpans(2)
+	for _, body := range [][]byte{must(answer.MarshalProto()), must(answer.MarshalJSON())} {
+		for _, contentType := range []string{"", "application/protobuf", "application/octet-stream", "text/plain"} {
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				w.Header().Set("Content-Type", contentType)
+				_, _ = w.Write(body)
+			}))
+			t.Cleanup(server.Close)
+			_, err := export(t, Options{Endpoint: server.URL}, sampleTrace(1))
+			wantError(t, err, "rejected 2 of 5 spans")
+		}
+	}
 }
 
 func TestHeadersAndCompression(t *testing.T) {

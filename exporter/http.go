@@ -10,7 +10,9 @@ import (
 
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
+	collectorpb "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	statuspb "google.golang.org/genproto/googleapis/rpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 )
 
@@ -63,6 +65,7 @@ func (t watchedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 			t.watch.failed(errWebPage.Error())
 			return nil, errWebPage
 		}
+		labelPartialSuccess(response, body)
 		return response, nil
 	}
 
@@ -77,6 +80,19 @@ func (t watchedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	}
 	t.watch.failed(fault)
 	return response, nil
+}
+
+// labelPartialSuccess gives a partial success the exact content type without
+// which the client does not read it, and so takes every span for accepted.
+func labelPartialSuccess(response *http.Response, body []byte) {
+	var answer collectorpb.ExportTraceServiceResponse
+	lenient := protojson.UnmarshalOptions{DiscardUnknown: true}
+	switch {
+	case lenient.Unmarshal(body, &answer) == nil && answer.GetPartialSuccess() != nil:
+		response.Header.Set("Content-Type", "application/json")
+	case proto.Unmarshal(body, &answer) == nil && answer.GetPartialSuccess() != nil:
+		response.Header.Set("Content-Type", "application/x-protobuf")
+	}
 }
 
 // fetch returns a response whose body has been read and can be read again.
