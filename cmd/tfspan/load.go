@@ -69,7 +69,7 @@ func (a *app) readLog(in *input, path string) iter.Seq2[*convert.Run, error] {
 			opts.UI = ui
 		}
 
-		bar := a.newProgress("reading "+opts.Name, a.sizeOf(path))
+		bar := a.newProgress("reading", a.sizeOf(path))
 		defer bar.pause()
 		log := bufio.NewReader(io.TeeReader(file, bar))
 		head, err := log.Peek(log.Size())

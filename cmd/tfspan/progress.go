@@ -11,7 +11,7 @@ import (
 )
 
 // progressDelay is how long work goes on before it gets a bar.
-const progressDelay = 700 * time.Millisecond
+var progressDelay = 700 * time.Millisecond
 
 // A progress is a bar on standard error, drawn only on a terminal.
 type progress struct {
@@ -28,7 +28,8 @@ func isTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-// newProgress takes a total of -1 for work of unknown size.
+// newProgress takes a total of -1 for work of unknown size. The label is one
+// word, since a bar that wraps can be neither redrawn nor cleared.
 func (a *app) newProgress(label string, total int64) *progress {
 	p := &progress{started: time.Now()}
 	// What writes into a pipe, such as Terraform, may be using the terminal.
@@ -41,7 +42,7 @@ func (a *app) newProgress(label string, total int64) *progress {
 func newBar(w io.Writer, label string, total int64) *progressbar.ProgressBar {
 	return progressbar.NewOptions64(total,
 		progressbar.OptionSetWriter(w),
-		progressbar.OptionSetDescription(printable(label)),
+		progressbar.OptionSetDescription(label),
 		progressbar.OptionSetWidth(20),
 		progressbar.OptionSetPredictTime(false),
 		progressbar.OptionThrottle(100*time.Millisecond),

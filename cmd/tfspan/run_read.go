@@ -45,7 +45,7 @@ func (r *tracedRun) readCapture(files *capture.Capture, opts convert.Options) (r
 		return nil, err
 	}
 	defer log.Close()
-	bar := r.newProgress("reading "+capturedLog, size)
+	bar := r.newProgress("reading", size)
 	defer bar.pause()
 	opts.Name, opts.Timezone = capturedLog, time.Local
 	for run, err := range convert.Runs(io.TeeReader(log, bar), opts) {
