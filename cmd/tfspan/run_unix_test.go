@@ -42,7 +42,11 @@ func (j *job) output() string {
 }
 
 func startJob(t *testing.T, onTerminal bool, args ...string) *job {
-	j := &job{Cmd: tfspanProcess(t, args...)}
+	return startProcess(t, onTerminal, tfspanProcess(t, args...))
+}
+
+func startProcess(t *testing.T, onTerminal bool, cmd *exec.Cmd) *job {
+	j := &job{Cmd: cmd}
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("the job printed:\n%.4000s", j.output())

@@ -3,7 +3,7 @@ description: Run Terraform or OpenTofu, trace it, and put a report in the job su
 
 inputs:
   run:
-    description: One command, such as "terraform apply -auto-approve".
+    description: A command for bash, such as "terraform apply -auto-approve". Only a single command is stopped gracefully when the job is cancelled.
     required: true
   working-directory:
     description: Where to run it.
@@ -52,4 +52,4 @@ runs:
         exec "$RUNNER_TEMP/tfspan-bin/tfspan" run \
           --output "$dir/trace.jsonl" --html "$dir/trace.html" --summary "$GITHUB_STEP_SUMMARY" \
           --endpoint "$TFSPAN_ENDPOINT" --slower-than "$TFSPAN_SLOWER_THAN" --redact="$TFSPAN_REDACT" \
-          -- bash -c "$TFSPAN_COMMAND"
+          -- bash -eo pipefail -c "$TFSPAN_COMMAND"
