@@ -24,8 +24,9 @@ func newWorkbench(b *testing.B) workbench {
 	return workbench(dir)
 }
 
-// run returns a command's wall time and its peak resident memory in MB. The
-// output goes to a file, since grep stops early when it goes nowhere.
+// run returns a command's wall time and its peak resident memory in MB, which
+// Linux never reports as less than the benchmark's own. The output goes to a
+// file, since grep stops early when it goes nowhere.
 func (w workbench) run(b *testing.B, args ...string) (time.Duration, float64) {
 	out, err := os.Create(filepath.Join(string(w), "output"))
 	if err != nil {
