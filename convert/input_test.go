@@ -154,6 +154,15 @@ func TestProcessGivesTheRunItsEndsAndOutcome(t *testing.T) {
 	}
 }
 
+func TestDeclinedApprovalIsNamedAsTheFailure(t *testing.T) {
+	log, _, _ := strings.Cut(fixture(t, "runs/approval-and-lock.log"), "2025-03-04T10:00:17")
+	logged := convertOne(t, log, "").Trace.Root
+	process := &convert.Process{Start: logged.Start, End: logged.End.Add(time.Second), ExitCode: 1, Failed: true}
+	if root := convertAll(t, log, convert.Options{Process: process})[0].Trace.Root; !root.Failed || root.Error != "the plan was not approved" {
+		t.Errorf("got %+v", root)
+	}
+}
+
 func TestOutputOfAnotherRunAddsNothing(t *testing.T) {
 	log := fixture(t, "recorded/lifecycle-opentofu-debug.log.gz")
 	run := convertOne(t, log, fixture(t, "apply.out"))

@@ -102,5 +102,8 @@ func (r *Run) failRun(root *spans.Span, process *Process) {
 	if !root.Failed && r.interrupted {
 		root.Failed, root.Error = true, "interrupted"
 	}
+	if !root.Failed && process != nil && r.current().name == approval {
+		root.Error = "the plan was not approved"
+	}
 	root.Failed = root.Failed || process != nil
 }
