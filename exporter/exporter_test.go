@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httptrace"
 	"slices"
 	"testing"
 	"time"
@@ -209,6 +210,21 @@ func TestFailuresNameTheEndpointAndTheCause(t *testing.T) {
 			wantError(t, err, "cannot send to "+test.scheme+"://"+address, test.want)
 		})
 	}
+}
+
+// Holding the request back lets the server's first frame win the race.
+func TestGRPCPortThatSpeaksFirst(t *testing.T) {
+	address := (&collector{}).start(t, protocolGRPC, nil)
+	ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { time.Sleep(100 * time.Millisecond) },
+	})
+	e, err := New(Options{Endpoint: "http://" + address, Protocol: protocolProtobuf})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer e.Close()
+	_, err = e.Export(ctx, sampleTrace(1))
+	wantError(t, err, "malformed HTTP response", "gRPC port")
 }
 
 func TestRefusedConnection(t *testing.T) {

@@ -3,6 +3,8 @@
 package main
 
 import (
+	"io"
+	"log"
 	"os"
 	"runtime"
 
@@ -16,9 +18,10 @@ func main() {
 	// GOGC would do that too, and would multiply the peak of a large run.
 	heapFloor := make([]byte, 16<<20)
 
-	// The OTLP clients would print their own remarks on the OTEL_ variables,
-	// some with the value, after package exporter has already judged them.
+	// The OTLP clients would print their own remarks on the OTEL_ variables, some
+	// with the value, and net/http on a server's bytes. Package exporter reports both.
 	otel.SetLogger(logr.Discard())
+	log.SetOutput(io.Discard)
 	status := execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	runtime.KeepAlive(heapFloor)
 	os.Exit(status)
