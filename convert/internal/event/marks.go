@@ -10,6 +10,7 @@ var markPatterns = []corePattern{
 	{"readResourceInstanceState: reading state for ", mark(Working)},
 	{"readResourceInstanceStateDeposed: reading state for ", mark(Working)},
 	{"EvalReadState: reading state for ", mark(Working)},
+	{"ephemeralResourceOpen: opening ", mark(Working)},
 	// planDataSource: data.aws_ami.base configuration is fully known, at least one dependency has changes pending
 	{"planDataSource: ", mark(Working)},
 	// upgradeResourceState: schema version of aws_iam_role.task is still 0; calling provider "aws" for any other minor fixups
