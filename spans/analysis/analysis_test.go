@@ -133,6 +133,7 @@ func TestRefusedPredictions(t *testing.T) {
 		{with(plain(), spans.KeyInterrupted, true), "did not finish"},
 		{with(plain(), spans.KeyPrunedSpans, int64(3)), "pruned"},
 		{old, "whole seconds"},
+		{with(plain(), spans.KeyLogLevel, "INFO"), "no dependencies"},
 		{debug(apply(10, 2, provider(0, 2, resource("a", 0, 2), rpc("ReadResource u", 0, 2)))), "every resource"},
 		{debug(apply(10, 9, resource("a", 0, 2))), "every resource"},
 		{apply(1, 2, resource("a", 0, 2), resource("b", 0, 2)), "takes 4s where the walk took 2s"},
@@ -140,6 +141,18 @@ func TestRefusedPredictions(t *testing.T) {
 		if walk := analyze(c.run).Walk; walk.Predictions != nil || !strings.Contains(walk.NoPrediction, c.reason) {
 			t.Errorf("predicted %v and said %q, want a refusal with %q", walk.Predictions, walk.NoPrediction, c.reason)
 		}
+	}
+}
+
+func TestAnInfoLogBlamesNoResource(t *testing.T) {
+	silent := resource("early", 0, 8)
+	silent.Timing = spans.Inferred
+	r := analyze(with(apply(10, 8, silent, resource("late", 0, 8)), spans.KeyLogLevel, "INFO"))
+	if len(r.Findings) != 1 || !strings.Contains(r.Findings[0].Advice, "TF_LOG=TRACE") || strings.Contains(r.Findings[0].Message, "early") {
+		t.Errorf("got %+v", r.Findings)
+	}
+	if !strings.Contains(strings.Join(r.Caveats, " "), "may be far off") {
+		t.Errorf("got the caveats %q", r.Caveats)
 	}
 }
 

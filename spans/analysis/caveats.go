@@ -37,12 +37,18 @@ func caveats(run *spans.Span) []string {
 	level, pruned := run.Attrs.Str(spans.KeyLogLevel), int(run.Attrs.Int(spans.KeyPrunedSpans))
 	note(phases == 0, "The log has no lines from Terraform itself, so it shows no phases.")
 	note(hasWholeSeconds(run), "This version of Terraform logs whole seconds, so its own times are that coarse.")
-	note(inferred > resources/2 && level != "TRACE" && !hasWholeSeconds(run),
+	note(inferred > resources/2 && level != "TRACE" && !isBelowDebug(run) && !hasWholeSeconds(run),
 		"Most resources' times are inferred from nearby lines; TF_LOG=TRACE logs both ends.")
 	note(silentStarts > run.Duration()/10, "A provider's silence before its first logged work is counted as its start.")
-	note(level == "INFO" || level == "WARN" || level == "ERROR", "At %s the log has no API calls; TF_LOG=TRACE has.", level)
+	note(isBelowDebug(run), "At %s the log has no API calls and no dependencies; TF_LOG=TRACE has.", level)
+	note(isBelowDebug(run) && inferred > 0, "Nor has it resources' ends, so their times and the critical path may be far off.")
 	note(guessed > 0, "For %s, the parent or the response is a guess.", count(guessed, "span"))
 	note(strays > 0 && resources > 0, "%s could not be tied to a resource.", count(strays, "call"))
 	note(pruned > 0, "The trace was pruned of %s, whose time counts as their parents' own.", count(pruned, "short span"))
 	return list
+}
+
+func isBelowDebug(run *spans.Span) bool {
+	level := run.Attrs.Str(spans.KeyLogLevel)
+	return level == "INFO" || level == "WARN" || level == "ERROR"
 }

@@ -63,6 +63,10 @@ func (e *evidence) polling() *Finding {
 }
 
 func (e *evidence) slowProvider() *Finding {
+	if isBelowDebug(e.root) {
+		return e.cost(Provider, "slow_provider", "Work on resources took %s, and at "+e.LogLevel+" the log does not show what it was.",
+			"Record the run with TF_LOG=TRACE to see into it.")
+	}
 	f := e.onPath(Provider, "slow_provider", "Provider work with no API call logged", "that way",
 		"The provider is computing, sleeping or making calls that it does not log: check its own debug settings.")
 	if f == nil || f.Span != (spans.SpanID{}) {

@@ -49,6 +49,8 @@ func (w *schedule) unfitForReplay() string {
 		return "the run did not finish"
 	case w.run.Attrs.Int(spans.KeyPrunedSpans) > 0:
 		return "the trace was pruned, which drops short resources and their dependencies"
+	case isBelowDebug(w.run):
+		return "the log shows no dependencies; one made with TF_LOG=TRACE does"
 	case hasWholeSeconds(w.run) && held < time.Duration(len(w.tasks))*5*time.Second:
 		return "this version of Terraform logs whole seconds, too coarse for resources this quick"
 	case w.run.Attrs.Str(spans.KeyLogLevel) == "TRACE":
