@@ -171,16 +171,30 @@ func TestOutputOfAnotherRunAddsNothing(t *testing.T) {
 	}
 }
 
+// dumpAt logs a request or a response that has no id of any kind.
+func dumpAt(log *strings.Builder, ms int, kind, first string) {
+	at := time.UnixMilli(1741082400000 + int64(ms)).UTC().Format("2006-01-02T15:04:05.000Z")
+	fmt.Fprintf(log, "%s [INFO]  provider.terraform-provider-okta_v4.9.0: Okta API %s Details:\n%s\nHost: example.com\n\n-----: timestamp=%s\n", at, kind, first, at)
+}
+
+func TestPollsAmongCallsWithNoResource(t *testing.T) {
+	for _, c := range []struct{ calls, everyMS, polls int }{{4, 15_000, 3}, {2, 15_000, 0}, {4, 500, 0}} {
+		var log strings.Builder
+		log.WriteString("2025-03-04T09:59:59.000Z [DEBUG] provider: plugin started: path=terraform-provider-okta_v4.9.0 pid=7\n")
+		for n := range c.calls {
+			dumpAt(&log, n*c.everyMS, "Request", "GET /api/v1/apps/7 HTTP/1.1")
+			dumpAt(&log, n*c.everyMS+100, "Response", "HTTP/2.0 200 OK")
+		}
+		treeOf(convertOne(t, log.String(), "")).expect(t, spans.Wait, "poll", c.polls)
+	}
+}
+
 // Nothing pairs these requests with their responses, and the third gets none.
 func TestLostRequestShiftsNoLaterPair(t *testing.T) {
 	var log strings.Builder
-	say := func(ms int, kind, first string) {
-		at := time.UnixMilli(1741082400000 + int64(ms)).UTC().Format("2006-01-02T15:04:05.000Z")
-		fmt.Fprintf(&log, "%s [INFO]  provider.terraform-provider-okta_v4.9.0: Okta API %s Details:\n%s\nHost: example.com\n\n-----: timestamp=%s\n", at, kind, first, at)
-	}
 	for n := range 20 {
-		if say(1000*n, "Request", fmt.Sprintf("GET /api/v1/users/%d HTTP/1.1", n)); n != 2 {
-			say(1000*n+100+n, "Response", "HTTP/2.0 200 OK")
+		if dumpAt(&log, 1000*n, "Request", fmt.Sprintf("GET /api/v1/users/%d HTTP/1.1", n)); n != 2 {
+			dumpAt(&log, 1000*n+100+n, "Response", "HTTP/2.0 200 OK")
 		}
 	}
 	calls := treeOf(convertOne(t, log.String(), "")).find(spans.HTTP, "GET /api/v1/users/{id}")

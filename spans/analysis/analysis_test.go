@@ -125,6 +125,8 @@ func TestRefusedPredictions(t *testing.T) {
 	old := plain()
 	old.Service.Version = "0.13.7"
 	debug := func(s *spans.Span) *spans.Span { return with(s, spans.KeyLogLevel, "DEBUG") }
+	unseen := resource("a", 0, 60)
+	unseen.Timing = spans.Inferred
 	for _, c := range []struct {
 		run    *spans.Span
 		reason string
@@ -135,6 +137,7 @@ func TestRefusedPredictions(t *testing.T) {
 		{old, "whole seconds"},
 		{with(plain(), spans.KeyLogLevel, "INFO"), "no dependencies"},
 		{debug(apply(10, 2, provider(0, 2, resource("a", 0, 2), rpc("ReadResource u", 0, 2)))), "every resource"},
+		{debug(apply(10, 60, provider(0, 60, unseen, call("S.Delete", 1, 2)))), "every resource"},
 		{debug(apply(10, 9, resource("a", 0, 2))), "every resource"},
 		{apply(1, 2, resource("a", 0, 2), resource("b", 0, 2)), "takes 4s where the walk took 2s"},
 	} {

@@ -63,7 +63,7 @@ func (e *evidence) polling() *Finding {
 }
 
 func (e *evidence) slowProvider() *Finding {
-	if isBelowDebug(e.root) {
+	if isBelowDebug(e.root) || e.LogLevel == "DEBUG" && e.schedule != nil && e.schedule.isMostlyUnseen() {
 		return e.cost(Provider, "slow_provider", "Work on resources took %s, and at "+e.LogLevel+" the log does not show what it was.",
 			"Record the run with TF_LOG=TRACE to see into it.")
 	}

@@ -55,10 +55,22 @@ func (w *schedule) unfitForReplay() string {
 		return "this version of Terraform logs whole seconds, too coarse for resources this quick"
 	case w.run.Attrs.Str(spans.KeyLogLevel) == "TRACE":
 		return ""
-	case w.strayTime() > held/10 || covered < (w.intervalOf(w.scope).end-released)/2:
+	case w.strayTime() > held/10 || w.isMostlyUnseen() || covered < (w.intervalOf(w.scope).end-released)/2:
 		return "the log does not show when every resource ran; one made with TF_LOG=TRACE does"
 	}
 	return ""
+}
+
+// isMostlyUnseen reports whether a walk's calls have no resources and most of
+// its resources' time has no calls, so that it only bounds how long they ran.
+func (w *schedule) isMostlyUnseen() bool {
+	var held, unseen time.Duration
+	for _, t := range w.tasks {
+		if held += t.end - t.start; t.span.Timing == spans.Inferred && len(t.span.Children) == 0 {
+			unseen += t.end - t.start
+		}
+	}
+	return unseen > held/2 && w.strayTime() > 0
 }
 
 // strayTime returns the time of the walk's calls that no resource accounts for.

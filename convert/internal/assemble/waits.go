@@ -92,7 +92,9 @@ func (h *history) waitBefore(c *call) (wait, bool) {
 		return wait{}, false
 	}
 	if h.shared {
-		polls := same != nil && same.response != nil && strings.Contains(strings.ToLower(c.request.Name), "operation")
+		// Two resources can ask the same thing, but not often with all else idle between.
+		repeats := same == h.previous && h.count[c.request.Fingerprint] > 2 && c.start.Time-h.busyUntil.Time >= int64(2*minPause)
+		polls := same != nil && same.response != nil && (repeats || strings.Contains(strings.ToLower(c.request.Name), "operation"))
 		if !polls {
 			return wait{}, false
 		}
