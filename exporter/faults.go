@@ -25,12 +25,7 @@ func (w *watch) begin(stop context.CancelFunc) {
 	w.started, w.stop, w.fault = time.Now(), stop, ""
 }
 
-// spokeFirst is net/http's error when bytes come before the request is sent, as
-// a gRPC server's settings do if they win the race.
-const spokeFirst = "readLoopPeekFailLocked: %!w(<nil>)"
-
 func (w *watch) failed(fault string) {
-	fault = strings.Replace(fault, spokeFirst, "malformed HTTP response before the request", 1)
 	w.fault = fault
 	if cause := findCause(fault); cause != nil && time.Since(w.started).Seconds() >= cause.patience*w.config.timeout.Seconds() {
 		w.stop()

@@ -49,13 +49,17 @@ type watchedTransport struct {
 
 var errWebPage = errors.New("the answer is a web page")
 
+// spokeFirst is net/http's error when bytes come before the request is sent, as
+// a gRPC server's settings do if they win the race.
+const spokeFirst = "readLoopPeekFailLocked: %!w(<nil>)"
+
 func (t watchedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	request.URL.RawQuery = t.watch.config.url.RawQuery // the client drops it
 	response, body, err := t.fetch(request)
 	if err != nil {
 		if request.Context().Err() == nil {
-			t.watch.failed(err.Error())
+			t.watch.failed(strings.Replace(err.Error(), spokeFirst, "malformed HTTP response before the request", 1))
 		}
 		return nil, err
 	}

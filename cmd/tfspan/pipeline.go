@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -49,10 +50,8 @@ func pipelineAttrs() map[string]string {
 
 // joinURL returns "" unless every part is known.
 func joinURL(parts ...string) string {
-	for _, part := range parts {
-		if part == "" {
-			return ""
-		}
+	if slices.Contains(parts, "") {
+		return ""
 	}
 	return strings.Join(parts, "/")
 }

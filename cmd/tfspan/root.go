@@ -79,11 +79,7 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	parsed := false // every error before a command starts is one of usage
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
-		parsed = err == nil
-		return err
-	}
+	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
 
 	cmd, err := root.ExecuteC()
 	a.reportHiddenWarnings()

@@ -116,7 +116,7 @@ func (r *Run) estimateEnds(p *phase, changes []*instance) {
 		return 2
 	}
 	earliest := func(in *instance) int64 {
-		return max(in.end.Time-in.end.Time%int64(time.Millisecond), in.start.Time+int64(in.elapsed-time.Second))
+		return max(in.end.Floor(), in.start.Time+int64(in.elapsed-time.Second))
 	}
 	slices.SortStableFunc(changes, func(a, b *instance) int {
 		if k := knowledge(a); k != knowledge(b) || k < 2 {

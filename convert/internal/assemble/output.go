@@ -21,9 +21,6 @@ type hookFacts struct {
 // takeOutput adds what Terraform's output says, whether it was mixed into the
 // log or came as a separate file.
 func (r *Run) takeOutput(output []event.Event) {
-	for _, p := range r.phases {
-		p.declareInstances()
-	}
 	mixed := len(r.hooks)
 	r.addOutput(output)
 	facts, order := map[string]*hookFacts{}, []*hookFacts(nil)

@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/tfspan/tfspan/convert/internal/event"
@@ -140,10 +141,8 @@ func (t *processTable) configure(e *event.ProviderReady) {
 // orphans returns the pids of the processes that are still running.
 func (t *processTable) orphans() map[int]bool {
 	pids := map[int]bool{}
-	for pid := range t.inherited {
-		if len(t.inherited) < maxLive {
-			pids[pid] = true
-		}
+	if len(t.inherited) < maxLive {
+		maps.Copy(pids, t.inherited)
 	}
 	for _, p := range t.live {
 		if p.pid != 0 {

@@ -141,6 +141,9 @@ type Process struct {
 func (r *Run) Build(end *event.RunEnd, output []event.Event, process *Process) (*spans.Trace, []Note) {
 	r.end = end
 	r.closePhases(process)
+	for _, p := range r.phases {
+		p.declareInstances()
+	}
 	r.takeOutput(output)
 	r.settleOutcome(process)
 	r.placeCalls(r.pairCalls())

@@ -81,14 +81,14 @@ func (r *Run) phaseSpan(p *phase, root *spans.Span) *spans.Span {
 
 // failRun gives the run its first error, and each phase the first in it.
 func (r *Run) failRun(root *spans.Span, process *Process) {
+	if process != nil && !process.Failed {
+		return
+	}
 	failures := slices.Clone(r.failures)
 	for _, c := range r.rpcs {
 		if r.failsRun(c) {
 			failures = append(failures, &event.Failure{Pos: c.end, Summary: c.summary})
 		}
-	}
-	if process != nil && !process.Failed {
-		return
 	}
 	line := func(f *event.Failure) int32 { return cmp.Or(f.Line, r.end.Line) }
 	slices.SortStableFunc(failures, func(a, b *event.Failure) int { return cmp.Compare(line(a), line(b)) })
@@ -99,11 +99,13 @@ func (r *Run) failRun(root *spans.Span, process *Process) {
 			}
 		}
 	}
-	if !root.Failed && r.interrupted {
+	switch {
+	case root.Failed:
+	case r.interrupted:
 		root.Failed, root.Error = true, "interrupted"
+	case process != nil && r.current().name == approval:
+		root.Failed, root.Error = true, "the plan was not approved"
+	case process != nil:
+		root.Failed = true
 	}
-	if !root.Failed && process != nil && r.current().name == approval {
-		root.Error = "the plan was not approved"
-	}
-	root.Failed = root.Failed || process != nil
 }

@@ -25,7 +25,6 @@ type wait struct {
 
 // A history follows the calls of one parent, to number retries and find waits.
 type history struct {
-	calls []*call
 	// shared is set when the calls are those of many resources, so that the time
 	// between two of them is nobody's wait unless they are the same call.
 	shared bool
@@ -43,7 +42,7 @@ func findWaits(calls []*call, shared bool) ([]wait, map[*call]int) {
 		return nil, nil
 	}
 	slices.SortStableFunc(calls, func(a, b *call) int { return int(a.start.Line - b.start.Line) })
-	h := history{calls: calls, shared: shared, count: map[uint64]int{}, last: map[uint64]*call{}}
+	h := history{shared: shared, count: map[uint64]int{}, last: map[uint64]*call{}}
 	for _, c := range calls {
 		h.count[c.request.Fingerprint]++
 	}

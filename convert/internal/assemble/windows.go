@@ -3,7 +3,6 @@ package assemble
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/tfspan/tfspan/convert/internal/event"
 	"github.com/tfspan/tfspan/spans"
@@ -23,7 +22,7 @@ type window struct {
 // A line that core writes before a request precedes the provider's lines about
 // it, but those may be relayed after core's next, so the end goes by time.
 func (w *window) holds(start, end event.Pos) bool {
-	return w.from.Time-w.from.Time%int64(time.Millisecond) <= start.Time && w.from.Line <= start.Line && end.Time <= w.to.Latest()
+	return w.from.Floor() <= start.Time && w.from.Line <= start.Line && end.Time <= w.to.Latest()
 }
 
 // An rpcRule says which marks an RPC lies between.
@@ -160,7 +159,7 @@ func sweepOf(windows []window, keep func(*window) bool) *sweep {
 	var intervals []interval
 	for i := range windows {
 		if w := &windows[i]; keep(w) {
-			intervals = append(intervals, interval{w.from.Time - w.from.Time%int64(time.Millisecond), w.to.Latest(), i})
+			intervals = append(intervals, interval{w.from.Floor(), w.to.Latest(), i})
 		}
 	}
 	return newSweep(intervals)
@@ -193,11 +192,11 @@ func newIDIndex(ids []event.ID) idIndex {
 // named returns the indexes of the ids in tokens, in order, and whether that is
 // all of them. An id that very many share says nothing, and is passed over.
 func (x idIndex) named(tokens event.Tokens) (found []int, all bool) {
+	if len(x.byWord) == 0 {
+		return nil, true
+	}
 	all = true
 	for _, word := range tokens.Hashes {
-		if len(x.byWord) == 0 {
-			break
-		}
 		sharers := x.byWord[word]
 		if len(sharers) > maxRivals {
 			all = false

@@ -27,6 +27,9 @@ func (p *Pos) At() *Pos { return p }
 // Known reports whether p has a time.
 func (p Pos) Known() bool { return p.Time != 0 }
 
+// Floor returns Time cut to the millisecond, as a text log would have written it.
+func (p Pos) Floor() int64 { return p.Time - p.Time%int64(time.Millisecond) }
+
 // Latest returns the last instant that p may stand for, given that logs cut
 // their times and do not round them.
 func (p Pos) Latest() int64 {

@@ -97,7 +97,7 @@ func awsAttempt(header string) int {
 // awsRequestID returns the first of ids that is shaped like one.
 func awsRequestID(ids ...string) string {
 	for _, id := range ids {
-		if id != "" && len(id) <= 64 && !strings.ContainsFunc(id, func(r rune) bool { return r > 0x7f || !isNameByte(byte(r)) }) {
+		if id != "" && len(id) <= 64 && !strings.ContainsFunc(id, isOutsideName) {
 			return strings.Clone(id)
 		}
 	}

@@ -214,6 +214,9 @@ func withoutKeys(address string) string {
 
 func isNameByte(c byte) bool { return isAlnum(c) || c == '_' || c == '-' || c >= 0x80 }
 
+// isOutsideName reports whether r is anything but an ASCII letter, digit, "_" or "-".
+func isOutsideName(r rune) bool { return r > 0x7f || !isNameByte(byte(r)) }
+
 func isAlnum(c byte) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -86,7 +86,7 @@ func (d *Decoder) oldPluginExit(path string) {
 // only their arguments tell apart.
 func (d *Decoder) launchedBinary(path, args string) Binary {
 	_, builtIn, ok := strings.Cut(args, "internal-plugin")
-	words := strings.FieldsFunc(builtIn, func(r rune) bool { return r > 0x7f || !isNameByte(byte(r)) })
+	words := strings.FieldsFunc(builtIn, isOutsideName)
 	if ok && len(words) >= 2 {
 		path = "terraform-" + words[0] + "-" + words[1]
 	}

@@ -61,7 +61,7 @@ func isMethod(word string) bool {
 
 func isHeaderLine(line string) bool {
 	name, _, ok := strings.Cut(line[:min(len(line), 96)], ": ")
-	return ok && name != "" && !strings.ContainsFunc(name, func(r rune) bool { return r > 0x7f || !isNameByte(byte(r)) })
+	return ok && name != "" && !strings.ContainsFunc(name, isOutsideName)
 }
 
 func (w *wire) header(name string) string {

@@ -157,11 +157,7 @@ func logNames(names []string) string {
 }
 
 func listOf[T any](values []T, name func(T) string) string {
-	names := make([]string, len(values))
-	for i, value := range values {
-		names[i] = name(value)
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(each(values, name), ", ")
 }
 
 func shortProvider(name string) string { return strings.TrimPrefix(name, "terraform-provider-") }

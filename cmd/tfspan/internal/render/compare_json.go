@@ -90,11 +90,7 @@ func setupAsJSON(s compare.Setup, logs []string) setupJSON {
 }
 
 func servicesAsJSON(services []spans.Service) []serviceJSON {
-	out := []serviceJSON{}
-	for _, service := range services {
-		out = append(out, serviceJSON(service))
-	}
-	return out
+	return each(services, func(s spans.Service) serviceJSON { return serviceJSON(s) })
 }
 
 func statsAsJSON(s compare.Stats) statsJSON {
