@@ -1,5 +1,6 @@
 // Package convert turns a Terraform or OpenTofu debug log into traces, one for
-// each run in the log.
+// each run in the log. [Runs] reads a whole log, and a [Stream] one that is
+// still being written.
 package convert
 
 import (
@@ -9,7 +10,6 @@ import (
 	"iter"
 	"time"
 
-	"github.com/tfspan/tfspan/convert/internal/event"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -68,12 +68,8 @@ func (w Warning) String() string { return fmt.Sprintf("%s:%d: %s", w.File, w.Lin
 // The log is read ahead on another goroutine, but not after the loop ends.
 func Runs(log io.Reader, opts Options) iter.Seq2[*Run, error] {
 	return func(yield func(*Run, error) bool) {
-		c := conversion{Options: opts, decoder: event.NewDecoder(log, opts.Timezone)}
-		defer c.decoder.Close()
-		if c.Name == "" {
-			c.Name = "log"
-		}
-		if err := c.convert(func(run *Run) bool { return yield(run, nil) }); err != nil {
+		c := newConversion(opts, func(run *Run) bool { return yield(run, nil) })
+		if err := failure(readAhead(log, c)); err != nil {
 			yield(nil, err)
 		}
 	}

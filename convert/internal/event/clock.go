@@ -1,9 +1,9 @@
 package event
 
 import (
+	"reflect"
+	"slices"
 	"time"
-
-	"github.com/tfspan/tfspan/convert/internal/record"
 )
 
 // A clock puts the coarse times of Terraform 0.14 and older on the same line
@@ -19,14 +19,14 @@ type clock struct {
 	held    []Event
 }
 
-// see notes a record with a precise time, and appends any events it releases.
-func (c *clock) see(queue []Event, rec *record.Record) []Event {
-	c.offset = int64(rec.Offset) * int64(time.Second)
+// see notes a precise time and its zone, and appends any events it releases.
+func (c *clock) see(queue []Event, precise int64, zone int32) []Event {
+	c.offset = int64(zone) * int64(time.Second)
 	if !c.known {
 		c.known, c.earlier = true, true
 		queue = c.release(queue)
 	}
-	c.precise = rec.Time
+	c.precise = precise
 	return queue
 }
 
@@ -83,4 +83,15 @@ func (c *clock) finish(queue []Event, end *RunEnd) []Event {
 	}
 	c.known, c.precise = false, 0
 	return append(queue, end)
+}
+
+// clone copies the held events, whose times are changed when they are released.
+func (c clock) clone() clock {
+	c.held = slices.Clone(c.held)
+	for i, e := range c.held {
+		copied := reflect.New(reflect.TypeOf(e).Elem())
+		copied.Elem().Set(reflect.ValueOf(e).Elem())
+		c.held[i] = copied.Interface().(Event)
+	}
+	return c
 }

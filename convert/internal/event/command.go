@@ -21,16 +21,22 @@ var commands = map[string][]string{
 	"workspace": {"delete", "list", "new", "select", "show"},
 }
 
+// A commandLine is a Command with the values that the run's text must not show.
+type commandLine struct {
+	Command
+	secrets []string
+}
+
 // []string{"apply", "-parallelism=4", "-var", "password=…"}
-func (d *Decoder) commandArgs(list string) {
+func commandArgs(l *line, list string) Event {
 	args := goStrings(list)
-	if len(args) == 0 && d.endsInCut() && !strings.HasSuffix(list, "}") {
-		return
+	if len(args) == 0 && l.endsInCut() && !strings.HasSuffix(list, "}") {
+		return nil
 	}
-	command := &Command{Pos: d.pos}
+	command := &commandLine{Command: Command{Pos: l.Pos}}
 	if len(args) > 0 {
 		if subcommands, ok := commands[args[0]]; ok {
-			command.Name = d.keep(args[0])
+			command.Name = l.keep(args[0])
 			if len(args) > 1 && slices.Contains(subcommands, args[1]) {
 				command.Name += " " + args[1]
 			}
@@ -46,10 +52,10 @@ func (d *Decoder) commandArgs(list string) {
 			command.Parallelism, _ = strconv.Atoi(value)
 		case "var", "backend-config":
 			_, secret, _ := strings.Cut(value, "=")
-			d.hide(secret)
+			command.secrets = append(command.secrets, secret)
 		}
 	}
-	d.emit(command)
+	return command
 }
 
 // goStrings returns the strings of a slice that was printed with %#v.

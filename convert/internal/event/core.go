@@ -7,64 +7,56 @@ import (
 	"github.com/tfspan/tfspan/spans"
 )
 
-// A corePattern is the start of one of core's messages and what to do with the
-// rest of it.
+// A pattern reads the rest of a message whose start is known. It may return nil.
+type pattern func(l *line, rest string) Event
+
+// A corePattern is the start of one of core's messages and how to read the rest.
 type corePattern struct {
 	prefix string
-	decode func(d *Decoder, rest string)
+	read   pattern
 }
 
 // corePatterns holds every pattern under its first byte.
 var corePatterns [256][]corePattern
 
 func init() {
-	for _, table := range [][]corePattern{runPatterns, graphPatterns, markPatterns, workPatterns} {
+	for _, table := range [][]corePattern{runPatterns, graphPatterns, stepPatterns, workPatterns} {
 		for _, p := range table {
 			corePatterns[p.prefix[0]] = append(corePatterns[p.prefix[0]], p)
 		}
 	}
 }
 
-func (d *Decoder) coreLine() {
-	text := d.rec.Head()
-	if d.wantTick && !isCoreHTTP(text) {
-		d.wantTick = false
-		d.emit(&Milestone{Pos: d.pos, Kind: Tick})
-	}
+func coreLine(l *line) Event {
+	text := l.rec.Head()
 	if text == "" {
-		return
+		return nil
 	}
 	for _, p := range corePatterns[text[0]] {
 		if rest, ok := strings.CutPrefix(text, p.prefix); ok {
-			p.decode(d, rest)
-			return
+			return p.read(l, rest)
 		}
 	}
-	if d.rec.Level != record.Trace {
-		d.unprefixedLine(text)
+	if l.rec.Level == record.Trace {
+		return nil
 	}
-}
-
-// unprefixedLine handles the messages that start with a name. None is at TRACE.
-func (d *Decoder) unprefixedLine(text string) {
+	// The rest start with a name, and none is at TRACE.
 	if path, ok := strings.CutSuffix(text, ": plugin process exited"); ok {
-		d.oldPluginExit(path)
-		return
+		return oldPluginExit(l, path)
 	}
 	if _, rest, ok := strings.Cut(text, "eval: "); ok {
-		d.evalError(rest)
-		return
+		return evalError(l, rest)
 	}
-	d.applyingLine(text)
+	return applyingLine(l, text)
 }
 
 var runPatterns = []corePattern{
 	// CLI command args: []string{"apply", "-parallelism=4"}
-	{"CLI command args: ", (*Decoder).commandArgs},
+	{"CLI command args: ", commandArgs},
 	// backend/local: starting Apply operation
 	{"backend/local: starting ", milestone(OperationStarted, "")},
-	{"backend/local: plan calling ", (*Decoder).phaseCalled},
-	{"backend/local: apply calling ", (*Decoder).phaseCalled},
+	{"backend/local: plan calling ", phaseCalled},
+	{"backend/local: apply calling ", phaseCalled},
 	{"backend/local: plan operation completed", milestone(Completed, "")},
 	{"statemgr.Filesystem: unlocking ", milestone(Completed, "")},
 	{"statemgr.Filesystem: removing lock metadata", milestone(Completed, "")},
@@ -81,28 +73,29 @@ var runPatterns = []corePattern{
 	{"building apply graph to check for errors", milestone(CheckingPlan, "")},
 	{"no planned changes, skipping apply graph check", milestone(NothingToApply, "")},
 	// command: asking for input: "\nDo you want to perform these actions?"
-	{"command: asking for input: ", (*Decoder).prompt},
+	{"command: asking for input: ", prompt},
 	{"terraform: Stop called", milestone(Interrupted, "")},
 	{"tofu: Stop called", milestone(Interrupted, "")},
 	// State storage *statemgr.Filesystem declined to persist a state snapshot
 	{"State storage ", milestone(ChangeDone, "")},
 	// Starting plugin: /usr/local/bin/terraform-provider-aws []string{"/usr/local/bin/terraform-provider-aws"}
-	{"Starting plugin: ", (*Decoder).oldPluginStart},
+	{"Starting plugin: ", oldPluginStart},
 }
 
-func milestone(kind MilestoneKind, phase string) func(*Decoder, string) {
-	return func(d *Decoder, _ string) { d.emit(&Milestone{Pos: d.pos, Kind: kind, Phase: phase}) }
+func milestone(kind MilestoneKind, phase string) pattern {
+	return func(l *line, _ string) Event { return &Milestone{Pos: l.Pos, Kind: kind, Phase: phase} }
 }
 
-func phaseMilestone(kind MilestoneKind) func(*Decoder, string) {
-	return func(d *Decoder, rest string) { d.emit(&Milestone{Pos: d.pos, Kind: kind, Phase: phaseOf(rest)}) }
+func phaseMilestone(kind MilestoneKind) pattern {
+	return func(l *line, rest string) Event { return &Milestone{Pos: l.Pos, Kind: kind, Phase: phaseOf(rest)} }
 }
 
 // backend/local: apply calling Refresh
-func (d *Decoder) phaseCalled(rest string) {
+func phaseCalled(l *line, rest string) Event {
 	if phase := phaseOf(rest); phase != "" {
-		d.emit(&Milestone{Pos: d.pos, Kind: PhaseCalled, Phase: phase})
+		return &Milestone{Pos: l.Pos, Kind: PhaseCalled, Phase: phase}
 	}
+	return nil
 }
 
 // phaseOf returns the phase of a graph or a walk, such as "PlanDestroy", or "".
@@ -123,8 +116,9 @@ func phaseOf(operation string) string {
 }
 
 // prompt notes a question about the plan. Other prompts ask for variables.
-func (d *Decoder) prompt(question string) {
+func prompt(l *line, question string) Event {
 	if strings.Contains(question, "Do you ") || strings.Contains(question, "Would you ") {
-		d.emit(&Milestone{Pos: d.pos, Kind: Prompted})
+		return &Milestone{Pos: l.Pos, Kind: Prompted}
 	}
+	return nil
 }

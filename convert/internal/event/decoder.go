@@ -3,11 +3,12 @@ package event
 import (
 	"errors"
 	"io"
-	"regexp"
 	"strings"
 	"time"
 
+	"github.com/tfspan/tfspan/convert/internal/httplog"
 	"github.com/tfspan/tfspan/convert/internal/record"
+	"github.com/tfspan/tfspan/convert/internal/secret"
 )
 
 // ErrTerragrunt is the error for Terragrunt's console output.
@@ -17,172 +18,186 @@ var ErrTerragrunt = errors.New("this is Terragrunt's console output, which drops
 const OneLogPerUnit = "capture one log per unit by giving each its own TF_LOG_PATH " +
 	"(a relative path, such as TF_LOG_PATH=terraform.log, lands in each unit's working directory)"
 
-// A Decoder reads the events of a log. Each run's events end with a [RunEnd].
-// They come in the order of the log, except that an HTTP message spread over
-// many records comes when it is whole.
+// A Decoder turns a log's parsed records into events. Each run's events end
+// with a [RunEnd]. They come in the order of the log, except that an HTTP
+// message spread over many records comes when it is whole.
 type Decoder struct {
-	records *record.Ahead
-	rec     record.Record
-	pos     Pos // of rec
-	fields  record.Fields
-	queue   []Event
-	next    int // the index in queue of the next event to return
-	err     error
-
 	clock      clock
+	run        runState
 	terragrunt bool
-	ended      scrubber // that of the last run that ended
-	runState
+	ended      secret.Scrubber // that of the last run that ended
+
+	found, ready []Event // before and after the clock
 }
 
 // runState is what a Decoder forgets between runs.
 type runState struct {
-	extent
-	scrubber
-	nodes       map[string]*Node
-	strings     map[string]string
-	names       map[string]string // the strings that are identifiers
-	paths       map[string]restPath
-	dumps       map[string]*gatherer // by logger
-	retrying    map[uint64]int       // the attempt announced for a Pairing's Key
-	scratch     []uint64
-	operations  map[string]*Request
-	lastOwn     map[Origin]int64 // the time of the last line from each
-	previousOwn int64            // that of the line before the current one from its origin
-	lastRegion  string
-	lastDumped  *Response // the last aws-sdk-go response, whose body is a message of its own
-	wantTick    bool      // work with no end line is open
-	installing  bool      // a provider is being installed
-	lastURL     string    // of core's last request
-	printed     string    // the summary of a printed error whose resource may follow
+	extent  extent
+	modern  bool // the run's banner had milliseconds
+	secrets secret.Scrubber
+	calls   callReader
+	work    workReader
+	printed printedError
 }
 
-// NewDecoder returns a decoder of log. The zone is for times that have none,
-// when the log does not give it; it may be nil. The caller must call Close.
-func NewDecoder(log io.Reader, zone *time.Location) *Decoder {
-	d := &Decoder{records: record.ReadAhead(log), clock: clock{fallback: zone}}
-	d.resetRun()
-	return d
+// NewDecoder returns a decoder for one log. The zone is for times that have
+// none, when the log does not give it; it may be nil.
+func NewDecoder(zone *time.Location) *Decoder { return &Decoder{clock: clock{fallback: zone}} }
+
+// Clone returns a decoder that goes on by itself from the same point. The two
+// must not be used at the same time.
+func (d *Decoder) Clone() *Decoder {
+	clone := &Decoder{clock: d.clock.clone(), run: d.run, terragrunt: d.terragrunt, ended: d.ended}
+	clone.run.calls = d.run.calls.clone()
+	return clone
 }
 
-// Close returns when the log is no longer being read.
-func (d *Decoder) Close() { d.records.Close() }
-
-func (d *Decoder) resetRun() {
-	d.runState = runState{
-		nodes: map[string]*Node{}, strings: map[string]string{}, names: map[string]string{}, paths: map[string]restPath{},
-		dumps: map[string]*gatherer{}, operations: map[string]*Request{}, retrying: map[uint64]int{}, lastOwn: map[Origin]int64{},
-	}
-}
-
-// Next returns the next event, or io.EOF.
-func (d *Decoder) Next() (Event, error) {
-	for d.next == len(d.queue) {
-		if d.err != nil {
-			return nil, d.err
-		}
-		d.queue, d.next = d.queue[:0], 0
-		d.read()
-	}
-	e := d.queue[d.next]
-	d.queue[d.next] = nil
-	d.next++
-	return e, nil
-}
-
-// Line returns the number of the line that an error is about.
-func (d *Decoder) Line() int {
-	if d.err != nil {
-		return d.records.Line()
-	}
-	return d.rec.Line
-}
-
-func (d *Decoder) read() {
-	if d.err = d.records.Read(&d.rec); d.err == nil {
-		d.decode()
-		return
-	}
-	if !errors.Is(d.err, io.EOF) {
-		return
-	}
-	if d.terragrunt {
-		d.err = ErrTerragrunt
-		return
-	}
-	d.endRun(d.last, true)
-}
-
-func (d *Decoder) emit(e Event) {
-	d.sinceGap = -1
-	d.queue = d.clock.pass(d.queue, e)
-}
-
-func (d *Decoder) decode() {
-	rec := &d.rec
-	d.fields = d.fields[:0]
-	d.pos = Pos{Time: rec.Time, Line: int32(rec.Line), Coarse: rec.Coarse}
+// Decode returns the events that a record completes. They are the caller's, but
+// the slice is good only until the next call.
+func (d *Decoder) Decode(p *Parsed) []Event {
+	d.ready = d.ready[:0]
+	run := &d.run
+	banner, startsRun := p.event.(*RunStart)
 	switch {
-	case rec.Time == 0:
-		d.takeOutput(rec.Text, true)
-		return
-	case strings.HasSuffix(rec.Logger, ".ui"):
-		d.jsonOutput()
-		return
-	case rec.Coarse && d.modern && !isBanner(rec.Text):
-		return // some other Go program's line in a CI log
-	}
-	isCore := rec.Logger == "" && !isOldPluginLine(rec)
-	if isCore && d.banner() {
-		return
-	}
-	d.extend()
-
-	// Terminal output comes after the record that it is attached to, but is taken
-	// out first so that it cannot pass for a field.
-	var output []string
-	if rec.JSON == "" {
-		rec.Text, output = splitOutput(rec.Text)
-	}
-	switch {
-	case isCore:
-		d.coreLine()
-	case strings.HasPrefix(rec.Logger, "backend"):
-		d.backendLine()
+	case startsRun:
+		d.endRun(&RunEnd{Pos: run.extent.endBefore(d.clock.place(banner.Pos).Time)})
+		d.terragrunt, run.modern = false, !p.pos.Coarse
+		d.extend(p)
+	case p.writer == byUI:
+		d.terragrunt = d.terragrunt || p.terragrunt && !run.extent.first.Known()
+	case p.pos.Coarse && run.modern:
+		return nil // some other Go program's line in a CI log
 	default:
-		d.pluginLine()
+		d.extend(p)
 	}
-	for _, line := range output {
-		d.takeOutput(line, isCore || !strings.Contains(rec.Logger, "."))
+	run.extent.cut = p.cut
+	if p.endsWork {
+		d.found = run.work.appendTick(d.found, p.pos)
 	}
+	d.found = run.resolve(d.found, p.event)
+	for _, e := range p.output {
+		d.found = run.resolve(d.found, e)
+	}
+	d.release()
+	return d.ready
 }
 
-// field returns a field of the current record, which it parses on first use.
-func (d *Decoder) field(key string) string {
-	if len(d.fields) == 0 {
-		d.fields = d.rec.AppendFields(d.fields)
+// End returns the last events of the log. truncated says that it ends because
+// its gzip data does.
+func (d *Decoder) End(truncated bool) ([]Event, error) {
+	if d.terragrunt {
+		return nil, ErrTerragrunt
 	}
-	return d.fields.Get(key)
+	d.ready = d.ready[:0]
+	d.endRun(&RunEnd{Pos: d.run.extent.last, Last: true, MidLine: d.run.extent.cut, Truncated: truncated})
+	return d.ready, nil
 }
 
-// keep returns a copy of s that does not hold on to the input.
-func (d *Decoder) keep(s string) string {
-	kept, ok := d.strings[s]
-	if !ok {
-		kept = strings.Clone(s)
-		d.strings[kept] = kept
+func (d *Decoder) extend(p *Parsed) {
+	if !p.pos.Coarse {
+		if !d.clock.known {
+			// The times so far were read in the wrong zone.
+			d.run.extent.last, d.run.extent.beforeGap = Pos{}, Pos{}
+		}
+		d.ready = d.clock.see(d.ready, p.pos.Time, p.zone)
 	}
-	return kept
+	d.run.extent.add(p, d.clock.place(p.pos))
 }
 
-// 14:02:31.118 DEBUG  [network] tofu: TF_LOG: Starting graph walk: walkPlan
-// time=2025-03-01T14:02:31Z level=debug prefix=network tf-path=tofu msg=TF_LOG: …
-// {"time":"2025-03-01T14:02:31Z", "level":"debug", "tf-path":"tofu", "msg":"…"}
-var terragruntLine = regexp.MustCompile(`^\d\d:\d\d:\d\d\.\d{3} +[A-Z]+ +(\[[^\]]*\] +)?\S*(terraform|tofu)\S*: |^(time=|\{"time":).*\btf-path\b`)
+// release gives the events that were found their true times.
+func (d *Decoder) release() {
+	for _, e := range d.found {
+		d.run.extent.sinceGap = -1
+		d.ready = d.clock.pass(d.ready, e)
+	}
+	d.found = d.found[:0]
+}
 
-// noticeTerragrunt looks at text that no record of a run came before.
-func (d *Decoder) noticeTerragrunt(line string) {
-	if !d.first.Known() && !d.terragrunt {
-		d.terragrunt = terragruntLine.MatchString(line)
+func (d *Decoder) endRun(end *RunEnd) {
+	run := &d.run
+	d.found = run.printed.flush(run.calls.flush(d.found, &run.secrets), end.Line)
+	d.release()
+	if run.extent.first.Known() {
+		end.First, end.Level = run.extent.first, run.extent.level
+		d.ready = d.clock.finish(d.ready, end)
+		d.ended = run.secrets
+	}
+	*run = runState{}
+}
+
+// resolve appends the events that a parsed one stands for, given the run so far.
+// This is where the text of errors loses its secrets.
+func (run *runState) resolve(events []Event, parsed Event) []Event {
+	switch e := parsed.(type) {
+	case nil:
+		return events
+	case *commandLine:
+		for _, value := range e.secrets {
+			run.secrets.Hide(value)
+		}
+		run.calls.forgetPaths()
+		command := e.Command
+		return append(events, &command)
+	case *relayed:
+		return run.resolveRelayed(events, e)
+	case *backendEntry:
+		return run.calls.add(events, messageStart{Pos: e.Pos, Origin: Origin{Core: true}}, e.entry, &run.secrets)
+	case *coreRequest:
+		return run.work.addRequest(events, e, run.calls.request(httplog.NewRequest(e.method, "", e.url, ""), &run.secrets))
+	case *cacheScan:
+		return run.work.addScan(events, e)
+	case *Work:
+		return run.work.add(events, e)
+	case *diagnosticStart:
+		return run.printed.begin(events, e.Line, run.secrets.Summary(e.summary))
+	case *diagnosticSubject:
+		return run.printed.name(events, e)
+	case *Failure:
+		e.Summary = run.secrets.Summary(e.Summary)
+	case *RPC:
+		e.Summary = run.secrets.Summary(e.Summary)
+	case *Plugin:
+		e.Problem = run.secrets.Summary(e.Problem)
+	}
+	return append(events, parsed)
+}
+
+func (run *runState) resolveRelayed(events []Event, r *relayed) []Event {
+	if r.rpc != nil {
+		events = run.resolve(events, r.rpc)
+	}
+	events, inDump := run.calls.addRelayed(events, r, &run.secrets)
+	if r.looksLike != nil && !inDump && (!r.onlyIfOld || !run.modern) {
+		events = run.resolve(events, r.looksLike)
+	}
+	return events
+}
+
+// Output reads Terraform's own output, human or -json, for the run that ended
+// last. Any log lines in it are passed over. Its events have no Line.
+func (d *Decoder) Output(output io.Reader) ([]Event, error) {
+	var (
+		events  []Event
+		parser  Parser
+		rec     record.Record
+		records = record.NewReader(output, nil)
+		run     = runState{secrets: d.ended}
+	)
+	for {
+		err := records.Read(&rec)
+		if errors.Is(err, io.EOF) {
+			return run.printed.flush(events, 0), nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		rec.Line = 0
+		if l := parser.begin(&rec); strings.HasSuffix(rec.Logger, ".ui") {
+			events = run.resolve(events, jsonOutput(l))
+		} else if rec.JSON == "" {
+			for _, e := range appendOutput(nil, l, rec.Text, true) {
+				events = run.resolve(events, e)
+			}
+		}
 	}
 }

@@ -1,12 +1,18 @@
 // Package event turns records into typed events. The differences between
 // releases end here, and so do the secrets: an event holds only text that may
 // go into a span, and hashes of the rest.
+//
+// A [Parser] reads each record by itself. A [Decoder] takes the results in
+// order, and adds what depends on earlier records: where a run ends, the time
+// zone, the run's own secrets, and messages that take several records.
 package event
 
 import (
 	"time"
 
+	"github.com/tfspan/tfspan/convert/internal/httplog"
 	"github.com/tfspan/tfspan/convert/internal/record"
+	"github.com/tfspan/tfspan/convert/internal/token"
 )
 
 // An Event is a pointer to one of the structs in this file.
@@ -113,6 +119,8 @@ type Vertex struct {
 	Pos
 	Node  *Node
 	Stage VertexStage
+	// Holder is set on a Ready vertex that is known to hold only others.
+	Holder bool
 }
 
 // VertexStage says which step.
@@ -126,22 +134,22 @@ const (
 	Done
 )
 
-// A Mark is a line of core's that names a resource instance, which must hold a
-// slot at that moment.
-type Mark struct {
+// A ResourceStep is a line of core's that names a resource instance, which must
+// hold a slot at that moment.
+type ResourceStep struct {
 	Pos
 	Node *Node
-	Kind MarkKind
+	Kind StepKind
 	// Detail is the action, as spans.KeyAction has it, or the provisioner.
 	Detail string
 }
 
-// MarkKind says what the instance was doing.
-type MarkKind uint8
+// StepKind says what the instance was doing.
+type StepKind uint8
 
-// The marks, in the order that they come in.
+// The steps, in the order that they come in.
 const (
-	Working      MarkKind = iota // no more than that
+	Working      StepKind = iota // no more than that
 	Imported                     // ImportResourceState has returned
 	Upgrading                    // UpgradeResourceState is next
 	Refreshing                   // ReadResource is next
@@ -255,16 +263,11 @@ const (
 type Request struct {
 	Pos
 	Origin
-	Pairing
-	Name    string // "IAM.CreateRole" or "GET /users/{id}"
-	Method  string
-	Host    string
-	URL     string
-	Region  string
-	Attempt int // from 1; 0 if the log does not say
-	// Fingerprint is equal for requests with the same method, URL and body.
-	Fingerprint uint64
-	Tokens      Tokens
+	httplog.Sent
+	Name   string // "IAM.CreateRole" or "GET /users/{id}"
+	Host   string
+	URL    string
+	Region string
 	// Unanswered marks a dialect that never logs responses.
 	Unanswered bool
 }
@@ -273,47 +276,39 @@ type Request struct {
 type Response struct {
 	Pos
 	Origin
-	Pairing
-	Status   int // 0 if there was none, as when the network failed
-	Duration time.Duration
+	httplog.Received
 	// NotBefore bounds the start of a call whose request is not logged: it is
 	// the time of the plugin's previous line.
 	NotBefore int64
-	AWSID     string
-	ErrorType string // set when the attempt failed
-	Throttled bool
-	NotFound  bool
-	Tokens    Tokens
 	// Request is what the response itself says of its request, for use when
 	// that was not logged. It is never nil.
 	Request *Request
-	// Amends is set when this is only the body of an earlier response.
-	Amends *Response
 }
 
-// Pairing is what a request and its response have in common.
-type Pairing struct {
-	Key uint64
-	// Unique is set when no other request has the same Key.
-	Unique bool
+// A ResponseBody is a body that was logged apart from its response.
+type ResponseBody struct {
+	Pos
+	ResponseLine int32
+	// Received is what the response and the body say together.
+	Received httplog.Received
 }
 
-// A Hook is a line of Terraform's own output about a resource instance. Only
+// A UILine is a line of Terraform's own output about a resource instance. Only
 // -json output gives it a time.
-type Hook struct {
+type UILine struct {
 	Pos
 	Node *Node
-	// Action is as spans.KeyAction has it, or HookRefresh or HookProvision.
+	// Action is as spans.KeyAction has it, or UIRefresh or UIProvision.
 	Action  string
 	End     bool
-	ID      ID
+	ID      token.ID
 	Elapsed time.Duration // rounded to seconds, on an End; negative if not given
-	// Provisioner is set for HookProvision.
+	// Provisioner is set for UIProvision.
 	Provisioner string
 }
 
-// The actions of a Hook that are no resource's action.
+// The actions of a UILine that are no resource's action.
 const (
-	HookRefresh   = "refresh"
-	HookProvision = "provision"
+	UIRefresh   = "refresh"
+	UIProvision = "provision"
 )

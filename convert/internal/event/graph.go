@@ -7,46 +7,43 @@ import (
 )
 
 var graphPatterns = []corePattern{
-	{"vertex ", (*Decoder).vertexLine},
-	{"[walk", (*Decoder).evalTreeLine},
-	{"ProviderTransformer: ", (*Decoder).needsLine},
-	{"ReferenceTransformer: ", (*Decoder).referencesLine},
-	{"DestroyEdgeTransformer", (*Decoder).storedDependencyLine},
-	{"BuiltinEvalContext: Initialized ", (*Decoder).providerReadyLine},
+	{"vertex ", vertexLine},
+	{"[walk", evalTreeLine},
+	{"ProviderTransformer: ", needsLine},
+	{"ReferenceTransformer: ", referencesLine},
+	{"DestroyEdgeTransformer", storedDependencyLine},
+	{"BuiltinEvalContext: Initialized ", providerReadyLine},
 }
 
 // vertex "aws_sqs_queue.jobs[0]": starting visit (*terraform.NodeApplyableResourceInstance)
 // vertex "aws_iam_role.task" error: creating IAM Role (task): …
-func (d *Decoder) vertexLine(text string) {
+func vertexLine(l *line, text string) Event {
 	if !strings.HasPrefix(text, `"`) {
-		d.oldVertexLine(text)
-		return
+		return oldVertexLine(l, text)
 	}
-	node, rest := d.quotedNode(text)
+	node, rest := l.quotedNode(text)
 	switch {
 	case node == nil:
 	case strings.HasPrefix(rest, ": starting visit"):
-		d.emit(&Vertex{d.pos, node, Ready})
 		// Up to 1.4 a resource has a vertex of its own, named like its only instance.
-		if strings.HasSuffix(rest, "Resource)") && !strings.Contains(rest, "Validat") {
-			d.emit(&Vertex{d.pos, node, Expanding})
-		}
+		holder := strings.HasSuffix(rest, "Resource)") && !strings.Contains(rest, "Validat")
+		return &Vertex{Pos: l.Pos, Node: node, Stage: Ready, Holder: holder}
 	case strings.HasPrefix(rest, ": visit complete"):
-		d.emit(&Vertex{d.pos, node, Done})
+		return &Vertex{Pos: l.Pos, Node: node, Stage: Done}
 	case strings.HasPrefix(rest, ": expanding "):
-		d.emit(&Vertex{d.pos, node, Expanding})
+		return &Vertex{Pos: l.Pos, Node: node, Stage: Expanding}
 	case strings.HasPrefix(rest, " error: "):
-		d.emit(&Failure{Pos: d.pos, Node: node, Summary: d.summary(rest[len(" error: "):])})
+		return &Failure{Pos: l.Pos, Node: node, Summary: rest[len(" error: "):]}
 	}
+	return nil
 }
 
 // vertex root.aws_iam_user.default: walking
 // vertex 'root.app.module.app.aws_instance.web[0]': expanding/walking dynamic subgraph
 // vertex aws_iam_user_policy.any, got dep: aws_iam_user.default
-func (d *Decoder) oldVertexLine(text string) {
+func oldVertexLine(l *line, text string) Event {
 	if name, dependency, ok := strings.Cut(text, ", got dep: "); ok {
-		d.emit(&References{Pos: d.pos, Node: d.node(name), On: []*Node{d.node(dependency)}})
-		return
+		return &References{Pos: l.Pos, Node: l.node(name), On: []*Node{l.node(dependency)}}
 	}
 	name, what, _ := strings.Cut(text, ": ")
 	name, rooted := strings.CutPrefix(strings.Trim(name, "'"), "root.")
@@ -56,61 +53,64 @@ func (d *Decoder) oldVertexLine(text string) {
 	switch {
 	case !rooted:
 	case what == "walking":
-		d.emit(&Vertex{d.pos, d.node(name), Ready})
+		return &Vertex{Pos: l.Pos, Node: l.node(name), Stage: Ready}
 	case strings.HasPrefix(what, "expanding"):
-		d.emit(&Vertex{d.pos, d.node(name), Expanding})
+		return &Vertex{Pos: l.Pos, Node: l.node(name), Stage: Expanding}
 	}
+	return nil
 }
 
 // [walkApply] Exiting eval tree: aws_security_group.ssh
-func (d *Decoder) evalTreeLine(text string) {
+func evalTreeLine(l *line, text string) Event {
 	if _, name, ok := strings.Cut(text, "] Exiting eval tree: "); ok {
-		d.emit(&Vertex{d.pos, d.node(name), Evaluated})
+		return &Vertex{Pos: l.Pos, Node: l.node(name), Stage: Evaluated}
 	}
+	return nil
 }
 
 // evalError reads an error of a release before 0.14, which every enclosing
 // evaluation step logs again.
 //
 //	<root>: eval: *terraform.EvalApplyPost, err: rpc error: code = Unavailable
-func (d *Decoder) evalError(text string) {
+func evalError(l *line, text string) Event {
 	_, message, ok := strings.Cut(text, ", err: ")
-	if !ok || d.rec.Level != record.Error || message == "early exit" || strings.HasSuffix(message, "Errors: []") {
-		return
+	if !ok || l.rec.Level != record.Error || message == "early exit" || strings.HasSuffix(message, "Errors: []") {
+		return nil
 	}
 	// 1 error(s) occurred:
 	// * aws_instance.web: Error launching source instance
-	if _, first, listed := strings.Cut(d.rec.Text, "\n* "); listed && strings.HasSuffix(message, "occurred:") {
+	if _, first, listed := strings.Cut(l.rec.Text, "\n* "); listed && strings.HasSuffix(message, "occurred:") {
 		message, _, _ = strings.Cut(first, "\n")
 	}
-	failure := &Failure{Pos: d.pos, Precedes: true}
-	if node, rest := d.resource(message); node != nil && strings.HasPrefix(rest, ": ") {
+	failure := &Failure{Pos: l.Pos, Precedes: true}
+	if node, rest := l.resource(message); node != nil && strings.HasPrefix(rest, ": ") {
 		failure.Node, message = node, rest[len(": "):]
 	}
-	failure.Summary = d.summary(message)
-	d.emit(failure)
+	failure.Summary = message
+	return failure
 }
 
 // "aws_sqs_queue.jobs (expand)" (*terraform.nodeExpandApplyableResource) needs provider["registry.terraform.io/hashicorp/aws"].west
-func (d *Decoder) needsLine(text string) {
-	node, rest := d.quotedNode(text)
+func needsLine(l *line, text string) Event {
+	node, rest := l.quotedNode(text)
 	_, name, ok := strings.Cut(rest, ") needs ")
-	if node == nil || !ok || d.endsInCut() {
-		return
+	if node == nil || !ok || l.endsInCut() {
+		return nil
 	}
-	if provider := d.node(strings.TrimPrefix(name, "exactly ")); provider.Kind == ProviderNode {
-		d.emit(&Needs{d.pos, node, provider})
+	if provider := l.node(strings.TrimPrefix(name, "exactly ")); provider.Kind == ProviderNode {
+		return &Needs{l.Pos, node, provider}
 	}
+	return nil
 }
 
 // "module.app.var.after (expand)" references: [aws_dynamodb_table.orders (expand) var.salt]
-func (d *Decoder) referencesLine(text string) {
-	node, rest := d.quotedNode(text)
+func referencesLine(l *line, text string) Event {
+	node, rest := l.quotedNode(text)
 	list, ok := strings.CutPrefix(rest, " references: ")
 	if node == nil || !ok {
-		return
+		return nil
 	}
-	references := &References{Pos: d.pos, Node: node}
+	references := &References{Pos: l.Pos, Node: node}
 	for list = strings.TrimPrefix(list, "["); ; {
 		n := addressLength(list)
 		if n == 0 {
@@ -120,33 +120,29 @@ func (d *Decoder) referencesLine(text string) {
 			n += strings.IndexByte(list[n:], ')') + 1
 		}
 		// The same name often comes several times in a row.
-		if on := d.node(list[:n]); len(references.On) == 0 || references.On[len(references.On)-1] != on {
+		if on := l.node(list[:n]); len(references.On) == 0 || references.On[len(references.On)-1] != on {
 			references.On = append(references.On, on)
 		}
 		list = strings.TrimLeft(list[n:], ", ")
 	}
-	d.emit(references)
+	return references
 }
 
 // DestroyEdgeTransformer: aws_dynamodb_table.orders (destroy) has stored dependency of aws_iam_role.task (destroy)
-func (d *Decoder) storedDependencyLine(text string) {
+func storedDependencyLine(l *line, text string) Event {
 	_, text, _ = strings.Cut(text, ": ")
 	if name, on, ok := strings.Cut(text, " has stored dependency of "); ok {
-		d.emit(&References{Pos: d.pos, Node: d.node(name), On: []*Node{d.node(on)}, Stored: true})
+		return &References{Pos: l.Pos, Node: l.node(name), On: []*Node{l.node(on)}, Stored: true}
 	}
+	return nil
 }
 
 // "aws" provider for provider["registry.terraform.io/hashicorp/aws"].west
-func (d *Decoder) providerReadyLine(text string) {
-	if _, name, ok := strings.Cut(text, `" provider for `); ok && !d.endsInCut() {
-		if provider := d.node(name); provider.Kind == ProviderNode {
-			d.emit(&ProviderReady{d.pos, provider})
+func providerReadyLine(l *line, text string) Event {
+	if _, name, ok := strings.Cut(text, `" provider for `); ok && !l.endsInCut() {
+		if provider := l.node(name); provider.Kind == ProviderNode {
+			return &ProviderReady{l.Pos, provider}
 		}
 	}
-}
-
-// endsInCut reports whether a name at the end of the record's first line may be
-// only the start of the name.
-func (d *Decoder) endsInCut() bool {
-	return d.rec.Cut && d.rec.JSON == "" && !strings.Contains(d.rec.Text, "\n")
+	return nil
 }

@@ -1,8 +1,10 @@
 package event
 
 import (
-	"strconv"
+	"regexp"
 	"strings"
+
+	"github.com/tfspan/tfspan/convert/internal/shape"
 )
 
 // A Node is a vertex of Terraform's graph. Within a run, one name is one *Node.
@@ -26,6 +28,9 @@ type Node struct {
 	Close   bool // it ends a module or a provider
 }
 
+// IsInstance reports whether the node is one instance of a resource.
+func (n *Node) IsInstance() bool { return n.Kind == ResourceNode && !n.Group }
+
 // NodeKind says what a node stands for.
 type NodeKind uint8
 
@@ -38,45 +43,10 @@ const (
 	ValueNode // a variable, local or output
 )
 
-// node returns the node of a name.
+// parseNode reads a vertex's name.
 //
 //	module.app["blue"].aws_iam_role.task[0] (destroy deposed 67a2a594)
 //	module.app.provider["registry.terraform.io/hashicorp/aws"].west (close)
-func (d *Decoder) node(name string) *Node {
-	if n := d.nodes[name]; n != nil {
-		return n
-	}
-	name = strings.Clone(name)
-	n := parseNode(name)
-	d.nodes[name] = n
-	return n
-}
-
-// quotedNode reads a name that was written with %q from the start of text.
-func (d *Decoder) quotedNode(text string) (n *Node, rest string) {
-	quoted, err := strconv.QuotedPrefix(text)
-	if err != nil {
-		return nil, text
-	}
-	name, err := strconv.Unquote(quoted)
-	if err != nil {
-		return nil, text
-	}
-	return d.node(name), text[len(quoted):]
-}
-
-// resource reads the address of a resource from the start of text.
-func (d *Decoder) resource(text string) (n *Node, rest string) {
-	length := addressLength(text)
-	if strings.IndexByte(text[:length], '.') < 0 {
-		return nil, text
-	}
-	if n = d.node(text[:length]); n.Kind != ResourceNode {
-		return nil, text
-	}
-	return n, text[length:]
-}
-
 func parseNode(name string) *Node {
 	length := addressLength(name)
 	n := &Node{Address: name[:length]}
@@ -84,13 +54,15 @@ func parseNode(name string) *Node {
 	// Before 0.12 an instance was "aws_instance.web #0" or "aws_instance.web.0".
 	if index, ok := strings.CutPrefix(role, " #"); ok {
 		index, role, _ = strings.Cut(index, " ")
-		if role = " " + role; isNumber(index) {
+		role = " " + role
+		if shape.IsNumber(index) {
 			n.Address += "[" + index + "]"
 		}
-	} else if dot := strings.LastIndexByte(n.Address, '.'); dot > 0 && isNumber(n.Address[dot+1:]) {
+	} else if dot := strings.LastIndexByte(n.Address, '.'); dot > 0 && shape.IsNumber(n.Address[dot+1:]) {
 		n.Address = n.Address[:dot] + "[" + n.Address[dot+1:] + "]"
 	}
-	if role = strings.TrimSpace(role); role != "" && role[0] != '(' {
+	role = strings.TrimSpace(role)
+	if role != "" && role[0] != '(' {
 		return n
 	}
 	n.Deposed = strings.HasPrefix(role, "(destroy deposed") || strings.HasPrefix(role, "(deposed")
@@ -164,7 +136,7 @@ func addressLength(s string) int {
 	n := 0
 	for n < len(s) {
 		switch c := s[n]; {
-		case isNameByte(c) || c == '.' && n+1 < len(s) && isNameByte(s[n+1]):
+		case shape.IsNameByte(c) || c == '.' && n+1 < len(s) && shape.IsNameByte(s[n+1]):
 			n++
 		case c == '[' && n > 0:
 			key := keyLength(s[n:])
@@ -182,7 +154,7 @@ func addressLength(s string) int {
 // keyLength returns the length of the [0] or ["key"] at the start of s, or 0.
 func keyLength(s string) int {
 	if !strings.HasPrefix(s, `["`) {
-		if end := strings.IndexByte(s[:min(len(s), 12)], ']'); end > 0 && isNumber(s[1:end]) {
+		if end := strings.IndexByte(s[:min(len(s), 12)], ']'); end > 0 && shape.IsNumber(s[1:end]) {
 			return end + 1
 		}
 		return 0
@@ -212,13 +184,7 @@ func withoutKeys(address string) string {
 	}
 }
 
-func isNameByte(c byte) bool { return isAlnum(c) || c == '_' || c == '-' || c >= 0x80 }
+// registry.terraform.io/hashicorp/aws
+var sourceAddress = regexp.MustCompile(`^[\w.:-]{1,128}(/[\w-]{1,64}){0,2}$`)
 
-// isOutsideName reports whether r is anything but an ASCII letter, digit, "_" or "-".
-func isOutsideName(r rune) bool { return r > 0x7f || !isNameByte(byte(r)) }
-
-func isAlnum(c byte) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' }
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
+func isSourceAddress(s string) bool { return sourceAddress.MatchString(s) }

@@ -1,35 +1,12 @@
 package event
 
 import (
-	"errors"
-	"io"
+	"slices"
 	"strings"
 	"time"
-)
 
-// Output reads Terraform's own output, human or -json, for the run that ended
-// last. Any log lines in it are passed over.
-func (d *Decoder) Output(output io.Reader) ([]Event, error) {
-	out := NewDecoder(output, nil)
-	defer out.Close()
-	out.scrubber, out.clock.known = d.ended, true
-	for {
-		err := out.records.Read(&out.rec)
-		if errors.Is(err, io.EOF) {
-			out.flushPrinted()
-			return out.queue, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		out.fields, out.pos = out.fields[:0], Pos{Time: out.rec.Time}
-		if strings.HasSuffix(out.rec.Logger, ".ui") {
-			out.jsonOutput()
-		} else if out.rec.JSON == "" {
-			out.takeOutput(out.rec.Text, true)
-		}
-	}
-}
+	"github.com/tfspan/tfspan/convert/internal/token"
+)
 
 // splitOutput takes the lines that may be Terraform's output out of the lines
 // after a record's first.
@@ -59,33 +36,39 @@ func isOutput(line string) bool {
 	if line == "" || line[0] == ' ' || line[0] == '|' {
 		return strings.HasPrefix(line, "  with ")
 	}
-	if _, _, ok := cutHook(line); ok {
+	if _, _, ok := cutProgress(line); ok {
 		return true
 	}
 	return strings.HasPrefix(line, "│") || strings.HasPrefix(line, "Error: ") || strings.HasPrefix(line, "panic: ") ||
 		strings.HasPrefix(line, "with ") || isCrashBanner(line) || isOutcome(line)
 }
 
-// takeOutput decodes lines of human output. Errors count only in trusted
-// text, since a body that a plugin logged can hold such a line too.
-func (d *Decoder) takeOutput(text string, trusted bool) {
-	for line := range strings.SplitSeq(text, "\n") {
-		d.noticeTerragrunt(line)
-		if address, message, ok := cutHook(line); ok {
-			d.humanHook(address, message)
+// appendOutput appends the events in lines of human output. Errors count only
+// in trusted text, since a body that a plugin logged can hold such a line too.
+func appendOutput(events []Event, l *line, text string, trusted bool) []Event {
+	for text := range strings.SplitSeq(text, "\n") {
+		var e Event
+		if address, message, ok := cutProgress(text); ok {
+			e = progressLine(l, address, message)
 		} else if trusted {
-			d.outcomeLine(line)
+			e = outcomeLine(l, text)
+		}
+		if e != nil {
+			events = append(events, e)
 		}
 	}
+	return events
 }
 
-// humanHooks lists what follows "ADDRESS: " in human output.
-var humanHooks = []struct {
+type progressKind struct {
 	prefix, action string
 	end            bool
-}{
+}
+
+// progressKinds lists what follows "ADDRESS: " in human output.
+var progressKinds = []progressKind{
 	{"Still ", "", false},
-	{"Refreshing state...", HookRefresh, false},
+	{"Refreshing state...", UIRefresh, false},
 	{"Creating...", "create", false},
 	{"Modifying...", "update", false},
 	{"Destroying...", "delete", false},
@@ -99,46 +82,42 @@ var humanHooks = []struct {
 }
 
 // aws_iam_role.task (deposed object d9a5e4b3): Destroying... [id=task]
-func cutHook(line string) (address, message string, ok bool) {
+func cutProgress(line string) (address, message string, ok bool) {
 	n := addressLength(line)
 	rest := line[n:]
 	if strings.HasPrefix(rest, " (deposed") {
 		rest = rest[strings.IndexByte(rest, ')')+1:]
 	}
-	if message, ok = strings.CutPrefix(rest, ": "); ok && strings.IndexByte(line[:n], '.') > 0 {
-		for _, hook := range humanHooks {
-			if strings.HasPrefix(message, hook.prefix) {
-				return line[:n], message, true
-			}
-		}
-	}
-	return "", "", false
+	message, ok = strings.CutPrefix(rest, ": ")
+	return line[:n], message, ok && strings.IndexByte(line[:n], '.') > 0 && progressKindOf(message) >= 0
+}
+
+func progressKindOf(message string) int {
+	return slices.IndexFunc(progressKinds, func(kind progressKind) bool { return strings.HasPrefix(message, kind.prefix) })
 }
 
 // Creation complete after 1m2s [id=vpc-3706df79]
 // Refreshing state... (ID: vpc-3706df79)
-func (d *Decoder) humanHook(address, message string) {
-	node, _ := d.resource(address)
-	for _, kind := range humanHooks {
-		rest, ok := strings.CutPrefix(message, kind.prefix)
-		if !ok || node == nil || kind.action == "" {
-			continue
-		}
-		hook := &Hook{Pos: Pos{Line: d.pos.Line}, Node: node, Action: kind.action, End: kind.end, Elapsed: -1}
-		if after, ok := strings.CutPrefix(rest, " after "); ok {
-			word, _, _ := strings.Cut(after, " ")
-			if elapsed, err := time.ParseDuration(word); err == nil {
-				hook.Elapsed = elapsed
-			}
-		}
-		rest = strings.TrimRight(rest, " ")
-		if _, id, ok := strings.Cut(rest, "(ID: "); ok && strings.HasSuffix(id, ")") {
-			hook.ID = newID(id)
-		} else if _, id, ok := strings.Cut(rest, "="); ok && strings.HasSuffix(id, "]") {
-			hook.ID = newID(id)
-		}
-		d.emit(hook)
+func progressLine(l *line, address, message string) Event {
+	node, _ := l.resource(address)
+	kind := progressKinds[progressKindOf(message)]
+	if node == nil || kind.action == "" {
+		return nil
 	}
+	e := &UILine{Pos: Pos{Line: l.Line}, Node: node, Action: kind.action, End: kind.end, Elapsed: -1}
+	rest := strings.TrimRight(message[len(kind.prefix):], " ")
+	if after, ok := strings.CutPrefix(rest, " after "); ok {
+		word, _, _ := strings.Cut(after, " ")
+		if elapsed, err := time.ParseDuration(word); err == nil {
+			e.Elapsed = elapsed
+		}
+	}
+	if _, id, ok := strings.Cut(rest, "(ID: "); ok && strings.HasSuffix(id, ")") {
+		e.ID = token.NewID(id)
+	} else if _, id, ok := strings.Cut(rest, "="); ok && strings.HasSuffix(id, "]") {
+		e.ID = token.NewID(id)
+	}
+	return e
 }
 
 func isOutcome(line string) bool {
@@ -153,33 +132,37 @@ func isCrashBanner(line string) bool {
 
 // │ Error: creating IAM Role (task): AccessDenied
 // │   with module.app.aws_iam_role.task,
-func (d *Decoder) outcomeLine(line string) {
-	at := Pos{Line: d.pos.Line}
+func outcomeLine(l *line, line string) Event {
+	at := Pos{Line: l.Line}
 	text := strings.TrimLeft(strings.TrimPrefix(line, "│"), " ")
 	switch {
 	case isOutcome(line):
-		d.emit(&Milestone{Pos: at, Kind: Completed})
+		return &Milestone{Pos: at, Kind: Completed}
 	case isCrashBanner(line):
-		d.emit(&Failure{Pos: at, Summary: "Terraform crashed", Crash: true})
+		return &Failure{Pos: at, Summary: "Terraform crashed", Crash: true}
 	case strings.HasPrefix(line, "panic: "):
-		d.emit(&Failure{Pos: at, Summary: d.summary(line), Crash: true})
+		return &Failure{Pos: at, Summary: line, Crash: true}
 	case strings.HasPrefix(strings.TrimPrefix(line, "│ "), "Error: "):
-		d.flushPrinted()
-		d.printed = d.summary(text[len("Error: "):])
+		return &diagnosticStart{at, text[len("Error: "):]}
 	case strings.HasPrefix(text, "Warning: "):
-		d.flushPrinted()
-	case d.printed != "" && strings.HasPrefix(text, "with "):
-		if node, rest := d.resource(text[len("with "):]); node != nil && rest == "," {
-			d.emit(&Failure{Pos: at, Node: node, Summary: d.printed, Printed: true})
-			d.printed = ""
+		return &diagnosticStart{Pos: at}
+	case strings.HasPrefix(text, "with "):
+		if node, rest := l.resource(text[len("with "):]); node != nil && rest == "," {
+			return &diagnosticSubject{at, node}
 		}
 	}
+	return nil
 }
 
-// flushPrinted emits the last printed error, which named no resource.
-func (d *Decoder) flushPrinted() {
-	if d.printed != "" {
-		d.emit(&Failure{Pos: Pos{Line: d.pos.Line}, Summary: d.printed, Printed: true})
-		d.printed = ""
-	}
+// A diagnosticStart is the first line of a printed error, or of a warning, which
+// has no summary here.
+type diagnosticStart struct {
+	Pos
+	summary string
+}
+
+// A diagnosticSubject is the later line that names its resource.
+type diagnosticSubject struct {
+	Pos
+	node *Node
 }

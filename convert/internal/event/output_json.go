@@ -4,41 +4,44 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/tfspan/tfspan/convert/internal/token"
 )
 
-// jsonOutput decodes a line of -json output.
+// jsonOutput reads a line of -json output.
 //
 //	{"@module":"terraform.ui",…,"hook":{"resource":{"addr":"aws_iam_role.task",…},"action":"create","id_value":"task"},"type":"apply_complete"}
-func (d *Decoder) jsonOutput() {
-	operation, stage, _ := strings.Cut(d.field("type"), "_")
+func jsonOutput(l *line) Event {
+	operation, stage, _ := strings.Cut(l.field("type"), "_")
 	switch operation {
 	case "apply", "refresh", "provision":
-		d.jsonHook(operation, stage, gjson.Parse(d.field("hook")))
+		return jsonProgress(l, operation, stage, gjson.Parse(l.field("hook")))
 	case "diagnostic":
-		if diagnostic := gjson.Parse(d.field("diagnostic")); diagnostic.Get("severity").Str == "error" {
-			node, _ := d.resource(diagnostic.Get("address").Str)
-			d.emit(&Failure{Pos: d.pos, Node: node, Summary: d.summary(diagnostic.Get("summary").Str), Printed: true})
+		if diagnostic := gjson.Parse(l.field("diagnostic")); diagnostic.Get("severity").Str == "error" {
+			node, _ := l.resource(diagnostic.Get("address").Str)
+			return &Failure{Pos: l.Pos, Node: node, Summary: diagnostic.Get("summary").Str, Printed: true}
 		}
 	case "change":
-		if done := gjson.Get(d.field("changes"), "operation").Str; done == "apply" || done == "destroy" {
-			d.emit(&Milestone{Pos: d.pos, Kind: Completed})
+		if done := gjson.Get(l.field("changes"), "operation").Str; done == "apply" || done == "destroy" {
+			return &Milestone{Pos: l.Pos, Kind: Completed}
 		}
 	}
+	return nil
 }
 
-func (d *Decoder) jsonHook(operation, stage string, fields gjson.Result) {
-	node, _ := d.resource(fields.Get("resource.addr").Str)
+func jsonProgress(l *line, operation, stage string, hook gjson.Result) Event {
+	node, _ := l.resource(hook.Get("resource.addr").Str)
 	if node == nil || stage != "start" && stage != "complete" && stage != "errored" {
-		return
+		return nil
 	}
-	hook := &Hook{Pos: d.pos, Node: node, End: stage != "start", Elapsed: -1, ID: newID(fields.Get("id_value").Str)}
+	e := &UILine{Pos: l.Pos, Node: node, End: stage != "start", Elapsed: -1, ID: token.NewID(hook.Get("id_value").Str)}
 	switch operation {
 	case "apply":
-		hook.Action = actions[fields.Get("action").Str]
+		e.Action = actions[hook.Get("action").Str]
 	case "refresh":
-		hook.Action = HookRefresh
+		e.Action = UIRefresh
 	default:
-		hook.Action, hook.Provisioner = HookProvision, d.name(fields.Get("provisioner").Str)
+		e.Action, e.Provisioner = UIProvision, l.name(hook.Get("provisioner").Str)
 	}
-	d.emit(hook)
+	return e
 }

@@ -1,6 +1,10 @@
 package event
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/tfspan/tfspan/convert/internal/record"
+)
 
 // rpcBoundary recognises the lines that terraform-plugin-go writes around a
 // request.
@@ -9,19 +13,14 @@ import "strings"
 //	Response contains error diagnostic: diagnostic_summary="creating IAM Role …" tf_req_id=…
 func rpcBoundary(text string) (RPCStage, bool) {
 	switch {
-	case isMessage(text, "Received request"):
+	case record.IsMessage(text, "Received request"):
 		return RPCReceived, true
-	case isMessage(text, "Served request"):
+	case record.IsMessage(text, "Served request"):
 		return RPCServed, true
-	case isMessage(text, "Response contains error diagnostic"), isMessage(text, "Error from downstream"):
+	case record.IsMessage(text, "Response contains error diagnostic"), record.IsMessage(text, "Error from downstream"):
 		return RPCFailed, true
 	}
 	return RPCActive, false
-}
-
-// isMessage reports whether text is message, with or without fields after it.
-func isMessage(text, message string) bool {
-	return strings.HasPrefix(text, message) && (len(text) == len(message) || text[len(message)] == ':')
 }
 
 // protocol6Names has the RPCs that protocol 5 and its SDKs call otherwise.
@@ -36,32 +35,31 @@ var protocol6Names = map[string]string{
 
 var typeKeys = []string{"tf_resource_type", "tf_data_source_type", "tf_ephemeral_resource_type", "tf_list_resource_type", "tf_action_type"}
 
-// rpcLine emits an RPC event if the current record belongs to a request, and
-// completes origin from its fields.
-func (d *Decoder) rpcLine(origin *Origin, stage RPCStage) {
-	if origin.Plugin == "" {
+// originOf reads a structured line's origin. The plugin is empty in JSON logs.
+func originOf(l *line, plugin string) Origin {
+	if plugin == "" {
 		// The SDK's default, the bare word "provider", names nothing.
-		address := d.field("tf_provider_addr")
+		address := l.field("tf_provider_addr")
 		if slash := strings.LastIndexByte(address, '/'); slash >= 0 {
-			origin.Plugin = d.name(providerPrefix + address[slash+1:])
+			plugin = l.name(providerPrefix + address[slash+1:])
 		}
 	}
-	if origin.RequestID = d.name(d.field("tf_req_id")); origin.RequestID == "" {
-		return
-	}
-	e := &RPC{Pos: d.pos, Origin: *origin, Stage: stage, Method: d.name(d.field("tf_rpc"))}
+	return Origin{Plugin: plugin, RequestID: l.name(l.field("tf_req_id"))}
+}
+
+// rpcLine reads a line that belongs to a request.
+func rpcLine(l *line, origin Origin, stage RPCStage) *RPC {
+	e := &RPC{Pos: l.Pos, Origin: origin, Stage: stage, Method: l.name(l.field("tf_rpc"))}
 	if name, ok := protocol6Names[e.Method]; ok {
 		e.Method = name
 	}
-	for _, key := range typeKeys {
-		if e.Type = d.name(d.field(key)); e.Type != "" {
-			break
-		}
+	for i := 0; i < len(typeKeys) && e.Type == ""; i++ {
+		e.Type = l.name(l.field(typeKeys[i]))
 	}
 	if stage == RPCFailed {
-		e.Summary = d.summary(unescape(d.field("diagnostic_summary") + d.field("error")))
+		e.Summary = unescape(l.field("diagnostic_summary") + l.field("error"))
 	}
-	d.emit(e)
+	return e
 }
 
 // unescape undoes hclog's quoting, as far as a summary's first line needs it.

@@ -1,9 +1,9 @@
 package event
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/tfspan/tfspan/convert/internal/httplog"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -17,34 +17,36 @@ var workPatterns = []corePattern{
 	{"statemgr.Filesystem: writing snapshot at ", work(Work{Step: spans.StepSaveState, Name: "save state", Brief: true, Routine: true})},
 	// states/remote: state read serial is: 7; serial is: 7
 	{"states/remote: state read serial is", work(saveState)},
-	{"Module installer: ", (*Decoder).moduleInstallerLine},
-	{"providercache.Dir.InstallPackage: installing ", (*Decoder).installPackageLine},
-	{"providercache.fillMetaCache: scanning", (*Decoder).providerCacheLine},
+	{"Module installer: ", moduleInstallerLine},
+	{"providercache.Dir.InstallPackage: installing ", installPackageLine},
+	{"providercache.fillMetaCache: scanning", providerCacheLine},
 	// GET https://registry.terraform.io/v1/providers/hashicorp/aws/versions
-	{"GET http", coreRequest("GET")},
-	{"POST http", coreRequest("POST")},
-	{"PUT http", coreRequest("PUT")},
-	{"PATCH http", coreRequest("PATCH")},
-	{"DELETE http", coreRequest("DELETE")},
-	{"LOCK http", coreRequest("LOCK")},
-	{"UNLOCK http", coreRequest("UNLOCK")},
-	{httpClientPrefix, (*Decoder).httpClientLine},
+	{"GET http", retryingClientLine("GET")},
+	{"POST http", retryingClientLine("POST")},
+	{"PUT http", retryingClientLine("PUT")},
+	{"PATCH http", retryingClientLine("PATCH")},
+	{"DELETE http", retryingClientLine("DELETE")},
+	{"LOCK http", retryingClientLine("LOCK")},
+	{"UNLOCK http", retryingClientLine("UNLOCK")},
+	{httpClientPrefix, httpClientLine},
 	// The S3 backend, before it had a logger of its own.
-	{awsDumpPrefix, func(d *Decoder, _ string) { d.httpMessage(Origin{Core: true}, d.rec.Text, true) }},
+	{awsDumpPrefix, func(l *line, _ string) Event { return backendCall(l) }},
 }
 
-const httpClientPrefix = "HTTP client "
+const (
+	httpClientPrefix = "HTTP client "
+	awsDumpPrefix    = "[aws-sdk-go"
+)
 
 var saveState = Work{Step: spans.StepSaveState, Name: "save state", Brief: true}
 
-func work(w Work) func(*Decoder, string) {
-	return func(d *Decoder, _ string) { d.work(w) }
+func work(w Work) pattern {
+	return func(l *line, _ string) Event { return w.at(l.Pos) }
 }
 
-func (d *Decoder) work(w Work) {
-	w.Pos = d.pos
-	d.wantTick = d.wantTick || w.Brief
-	d.emit(&w)
+func (w Work) at(pos Pos) *Work {
+	w.Pos = pos
+	return &w
 }
 
 // isCoreHTTP reports whether a line of core's belongs to a call, and so does
@@ -54,83 +56,85 @@ func isCoreHTTP(text string) bool {
 }
 
 // backend-s3: Attempting to lock remote state (S3 Native and DynamoDB)...
-func (d *Decoder) backendLine() {
-	switch text := d.rec.Text; {
+func backendLine(l *line) Event {
+	switch text := l.rec.Text; {
 	case strings.HasPrefix(text, "Attempting to lock"):
-		d.work(Work{Step: spans.WaitLock, Name: "lock state", Brief: true})
+		return &Work{Pos: l.Pos, Step: spans.WaitLock, Name: "lock state", Brief: true}
 	case strings.HasPrefix(text, "Downloading remote state"):
-		d.work(Work{Step: spans.StepReadState, Name: "read state", Brief: true})
+		return &Work{Pos: l.Pos, Step: spans.StepReadState, Name: "read state", Brief: true}
 	case strings.HasPrefix(text, "Uploading remote state"):
-		d.work(saveState)
-	default:
-		d.httpMessage(Origin{Core: true}, text, true)
+		return saveState.at(l.Pos)
 	}
+	return backendCall(l)
+}
+
+// A backendEntry is a backend's message about an HTTP call.
+type backendEntry struct {
+	Pos
+	entry httplog.Entry
+}
+
+func backendCall(l *line) Event {
+	if dialect := httplog.Find(l.rec.Text); dialect != nil {
+		return &backendEntry{l.Pos, l.readHTTP(dialect, l.rec.Text)}
+	}
+	return nil
 }
 
 // begin network.subnets
 // network.subnets installed at .terraform/modules/network.subnets
-func (d *Decoder) moduleInstallerLine(text string) {
+func moduleInstallerLine(l *line, text string) Event {
 	if key, ok := strings.CutPrefix(text, "begin "); ok {
-		d.work(Work{Step: spans.StepInstallModule, Name: strings.TrimSpace("install module " + d.name(key))})
-	} else if strings.Contains(text, "installed ") {
-		d.work(Work{})
+		return &Work{Pos: l.Pos, Step: spans.StepInstallModule, Name: strings.TrimSpace("install module " + l.name(key))}
 	}
+	if strings.Contains(text, "installed ") {
+		return &Work{Pos: l.Pos}
+	}
+	return nil
 }
 
 // registry.terraform.io/hashicorp/aws v6.46.0 from https://…
-func (d *Decoder) installPackageLine(text string) {
+func installPackageLine(l *line, text string) Event {
 	source, _, _ := strings.Cut(text, " ")
-	d.installProvider(source[strings.IndexByte(source, '/')+1:])
-}
-
-func (d *Decoder) installProvider(source string) {
-	if isSourceAddress(source) {
-		d.installing = true
-		d.work(Work{Step: spans.StepInstallProvider, Name: "install provider " + source})
+	if source := source[strings.IndexByte(source, '/')+1:]; isSourceAddress(source) {
+		return installProvider(l.Pos, source)
 	}
+	return nil
 }
 
-// providerCacheLine ends an installation, after which the cache is read again.
-func (d *Decoder) providerCacheLine(string) {
-	if d.installing {
-		d.installing = false
-		d.work(Work{})
-	}
+func installProvider(at Pos, source string) *Work {
+	return &Work{Pos: at, Step: spans.StepInstallProvider, Name: "install provider " + source}
 }
 
-// https://registry.terraform.io/v1/providers/hashicorp/aws/6.46.0/download/linux/amd64
-var providerRegistryURL = regexp.MustCompile(`/v1/providers/([\w-]+/[\w-]+)/`)
+// A cacheScan is a reading of the provider cache, which follows each installation.
+type cacheScan struct{ Pos }
 
-func coreRequest(method string) func(*Decoder, string) {
-	return func(d *Decoder, rest string) {
+func providerCacheLine(l *line, _ string) Event { return &cacheScan{l.Pos} }
+
+// A coreRequest is a line about a request of Terraform's own, whose response is
+// never logged.
+type coreRequest struct {
+	Pos
+	method, url string
+	// mayRepeat is set for the TRACE line that every request has, including one
+	// that the retrying client has just announced.
+	mayRepeat bool
+}
+
+func retryingClientLine(method string) pattern {
+	return func(l *line, rest string) Event {
 		// A line that goes on after the URL tells of a retry, and the attempt follows.
-		if !strings.Contains(rest, " ") {
-			d.coreRequest(method, "http"+rest)
+		if strings.Contains(rest, " ") {
+			return nil
 		}
+		return &coreRequest{Pos: l.Pos, method: method, url: "http" + rest}
 	}
 }
 
-// httpClientLine reads the TRACE line that every request has. Those that went
-// through the retrying client have just been seen.
-//
-//	HTTP client GET request to https://registry.terraform.io/.well-known/terraform.json
-func (d *Decoder) httpClientLine(text string) {
-	method, url, ok := strings.Cut(text, " request to ")
-	if ok && url != d.lastURL {
-		d.coreRequest(method, url)
+// HTTP client GET request to https://registry.terraform.io/.well-known/terraform.json
+func httpClientLine(l *line, text string) Event {
+	if method, url, ok := strings.Cut(text, " request to "); ok {
+		return &coreRequest{Pos: l.Pos, method: method, url: url, mayRepeat: true}
 	}
-	d.lastURL = ""
-}
-
-func (d *Decoder) coreRequest(method, url string) {
-	if d.wantTick { // the last request is over
-		d.emit(&Milestone{Pos: d.pos, Kind: Tick})
-	}
-	if m := providerRegistryURL.FindStringSubmatch(url); m != nil {
-		d.installProvider(m[1])
-	}
-	request := d.newRequest(Origin{Core: true}, method, "", url, "")
-	request.Unanswered = true
-	d.lastURL, d.wantTick = url, true
-	d.emit(request)
+	return nil
 }

@@ -29,6 +29,11 @@ func (f Fields) Get(key string) string {
 	return value
 }
 
+// IsMessage reports whether text is message, with or without fields after it.
+func IsMessage(text, message string) bool {
+	return strings.HasPrefix(text, message) && (len(text) == len(message) || text[len(message)] == ':')
+}
+
 // Message returns Text without the fields and what follows them.
 func (r *Record) Message() string {
 	if r.JSON != "" {
@@ -53,7 +58,8 @@ func (r *Record) AppendFields(fields Fields) Fields {
 			continue
 		}
 		field := Field{Key: s[:n]}
-		if field.Value, s = cutValue(s[n+1:]); s != "" || !r.Cut || strings.HasSuffix(r.Text, `"`) {
+		field.Value, s = cutValue(s[n+1:])
+		if s != "" || !r.Cut || strings.HasSuffix(r.Text, `"`) {
 			fields = append(fields, field)
 		}
 	}
@@ -93,7 +99,8 @@ func firstField(line string) int {
 		if i < 0 {
 			return -1
 		}
-		if at += i + len(": "); keyLength(line[at:]) > 0 {
+		at += i + len(": ")
+		if keyLength(line[at:]) > 0 {
 			return at
 		}
 	}

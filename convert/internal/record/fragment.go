@@ -1,6 +1,8 @@
 package record
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -13,43 +15,52 @@ const minFragmentBytes = 60_000
 
 // fragments joins those pieces again, for each logger.
 type fragments struct {
-	open map[string]*partial
+	open    map[string]pieces
+	tooLong bool
 }
 
-type partial struct {
+type pieces struct {
 	first Record
-	json  strings.Builder
+	texts []string
+	bytes int
+}
+
+func (f fragments) clone() fragments {
+	f.open = maps.Clone(f.open)
+	return f
 }
 
 // take reports whether r is a piece that must wait for more. If r is the last
 // piece, take turns it into the whole record.
-func (f *fragments) take(r *Record) (waiting bool, err error) {
+func (f *fragments) take(r *Record) (waiting bool) {
 	if r.Logger == "" || len(f.open) == 0 && len(r.Text) < minFragmentBytes {
-		return false, nil
+		return false
 	}
-	piece, p := r.Head(), f.open[r.Logger]
-	if p == nil {
+	piece := r.Head()
+	p, continues := f.open[r.Logger]
+	if !continues {
 		if len(piece) < minFragmentBytes || !strings.HasPrefix(piece, `{"@`) {
-			return false, nil
+			return false
 		}
-		if f.open == nil {
-			f.open = map[string]*partial{}
-		}
-		p = &partial{first: *r}
-		f.open[r.Logger] = p
+		p.first = *r
 	} else if _, structured := r.OwnTime(); r.Level != Debug || structured && !strings.HasSuffix(piece, "}") || structured && r.JSON != "" {
-		return false, nil // from another process of the same binary
+		return false // from another process of the same binary
 	}
-	if p.json.WriteString(piece); p.json.Len() > MaxRecordBytes {
-		return false, ErrRecordTooLong
-	}
-	if len(piece) >= minFragmentBytes && (!strings.HasSuffix(piece, "}") || !gjson.Valid(p.json.String())) {
-		return true, nil
+	p.texts, p.bytes = append(slices.Clip(p.texts), piece), p.bytes+len(piece)
+	f.tooLong = f.tooLong || p.bytes > MaxRecordBytes
+	if len(piece) >= minFragmentBytes && (!strings.HasSuffix(piece, "}") || !gjson.Valid(strings.Join(p.texts, ""))) {
+		if f.open == nil {
+			f.open = map[string]pieces{}
+		}
+		f.open[r.Logger] = p
+		return true
 	}
 	delete(f.open, r.Logger)
-	if parseJSON(p.json.String(), r) {
-		r.Line, r.Logger = p.first.Line, p.first.Logger
-		r.Time = min(r.Time-r.Time%1e6, p.first.Time) // as the plugin's own time would have been logged
+	var whole Record
+	if parseJSON(strings.Join(p.texts, ""), &whole) {
+		whole.Line, whole.From, whole.To, whole.Logger = p.first.Line, p.first.From, r.To, p.first.Logger
+		whole.Time = min(whole.Time-whole.Time%1e6, p.first.Time) // as the plugin's own time would have been logged
+		*r = whole
 	}
-	return false, nil
+	return false
 }

@@ -33,7 +33,7 @@ func parseModern(line string, r *Record) bool {
 	if level == NoLevel {
 		return false
 	}
-	*r = Record{Time: stamp.nanos, Offset: stamp.offset, Level: level}
+	*r = Record{Time: stamp.nanos, Zone: stamp.offset, Level: level}
 	r.Logger, r.Text = cutLogger(text)
 	return true
 }
@@ -149,7 +149,8 @@ func parseZone(s string) (offset int32, length int) {
 	if strings.HasPrefix(s, "Z") {
 		return 0, 1
 	}
-	if length = len("+0700"); len(s) > length && s[3] == ':' {
+	length = len("+0700")
+	if len(s) > length && s[3] == ':' {
 		length++
 	}
 	if len(s) < length || s[0] != '+' && s[0] != '-' {
@@ -159,7 +160,8 @@ func parseZone(s string) (offset int32, length int) {
 	if hours > 23 || minutes > 59 {
 		return 0, 0
 	}
-	if offset = int32(hours*3600 + minutes*60); s[0] == '-' {
+	offset = int32(hours*3600 + minutes*60)
+	if s[0] == '-' {
 		offset = -offset
 	}
 	return offset, length

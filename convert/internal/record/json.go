@@ -23,7 +23,7 @@ func parseJSON(line string, r *Record) bool {
 			found.Logger = value.Str
 		case "@timestamp":
 			stamp, _ := parseTime(value.Str)
-			found.Time, found.Offset = stamp.nanos, stamp.offset
+			found.Time, found.Zone = stamp.nanos, stamp.offset
 		}
 		// Keys are sorted, so the fields come after these four.
 		return found.Time == 0 || found.Level == NoLevel || !hasMessage

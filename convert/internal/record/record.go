@@ -29,12 +29,14 @@ func (l Level) String() string { return levelNames[l] }
 // must copy it.
 type Record struct {
 	Line int // the line on which it starts, from 1
+	// From and To are its byte range in the file, once that is unpacked and in UTF-8.
+	From, To int64
 
 	// Time is in nanoseconds since 1970. It is zero for text that has no header
 	// before it, such as prose above the log or the lines after a JSON record.
 	Time int64
-	// Offset is the zone that Time was written in, in seconds east of UTC.
-	Offset int32
+	// Zone is the one that Time was written in, in seconds east of UTC.
+	Zone int32
 	// Coarse marks the header of Terraform 0.14 and older: whole seconds and no
 	// zone. Time then reads the clock as if it were UTC.
 	Coarse bool
@@ -73,12 +75,13 @@ func (r *Record) OwnTime() (int64, bool) {
 	from := max(0, len(text)-64)
 	at := strings.Index(text[from:], key)
 	if at < 0 {
-		if from = 0; !strings.Contains(text, key) {
+		if !strings.Contains(text, key) {
 			return 0, false
 		}
-		at = strings.LastIndex(text, key)
+		from, at = 0, strings.LastIndex(text, key)
 	}
-	if at += from; r.JSON == "" && (at == 0 || text[at-1] != ' ' && text[at-1] != '\n') {
+	at += from
+	if r.JSON == "" && (at == 0 || text[at-1] != ' ' && text[at-1] != '\n') {
 		return 0, false
 	}
 	stamp, n := parseTime(strings.TrimLeft(text[at+len(key):], `" `))

@@ -13,7 +13,7 @@ import (
 func readAll(t *testing.T, log string) []Record {
 	t.Helper()
 	var records []Record
-	for r := NewReader(strings.NewReader(log)); ; {
+	for r := NewReader(strings.NewReader(log), nil); ; {
 		var rec Record
 		if err := r.Read(&rec); errors.Is(err, io.EOF) {
 			return records
@@ -94,7 +94,7 @@ func FuzzReader(f *testing.F) {
 	f.Add("\xff\xfe2\x000\x00")
 	f.Fuzz(func(t *testing.T, log string) {
 		line := 0
-		for r := NewReader(strings.NewReader(log)); ; {
+		for r := NewReader(strings.NewReader(log), nil); ; {
 			var rec Record
 			if r.Read(&rec) != nil {
 				return

@@ -1,140 +1,121 @@
 package record
 
 import (
-	"bufio"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/tfspan/tfspan/internal/textfile"
 )
 
-// The limits on input. Real logs compress about 20 to 1.
+// The limits on input.
 const (
 	MaxRecordBytes = 64 << 20
 	MaxInputBytes  = 32 << 30
-	MaxExpansion   = 200     // of gzip, counted once the output has passed expansionGrace
-	expansionGrace = 1 << 30 // bytes
-	blockBytes     = 256 << 10
 )
 
 // The errors for input past a limit.
 var (
 	ErrRecordTooLong = fmt.Errorf("more than %d MiB of text with no log line in it, which is past the limit for one record", MaxRecordBytes>>20)
 	ErrInputTooLong  = fmt.Errorf("the log is longer than the limit of %d GiB; split it between runs", MaxInputBytes>>30)
-	ErrExpansion     = fmt.Errorf("the gzip data expands more than %d-fold, which is past the limit; if it is a real log, unpack it first", MaxExpansion)
 )
 
-// A source yields the input as blocks of whole lines of clean UTF-8.
+const minReadBytes = 16 << 10
+
+// A source yields the lines of a file as clean UTF-8. It reads only when it has
+// no whole line left.
 type source struct {
-	file      countingReader
-	text      io.Reader
-	buf       []byte // the start of a line that the last block did not hold
-	size      int64  // bytes of text so far
-	truncated bool   // the gzip stream ended early
+	file io.Reader
+	text io.Reader
+
+	block   string // the whole lines of the last read that are still to come
+	dirty   bool   // some of them need cleaning
+	partial []byte // the start of the line after them
+	err     error  // how the text ended
+
+	number    int   // of the last line
+	offset    int64 // of its end
+	truncated bool  // the gzip stream ended early
 }
 
-type countingReader struct {
-	io.Reader
-	n int64
+// A line is one line of the file, without its ending.
+type line struct {
+	text     string
+	number   int
+	from, to int64
+	cut      bool // it had no newline
 }
 
-func (c *countingReader) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
-	c.n += int64(n)
-	return n, err
-}
-
-func (s *source) open() error {
-	buffered := bufio.NewReaderSize(&s.file, 64<<10)
-	var data io.Reader = buffered
-	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
-		unzipped, err := gzip.NewReader(buffered)
-		if err != nil {
-			return fmt.Errorf("damaged gzip data: %w", err)
+// next fills l with the next line, or returns io.EOF.
+func (s *source) next(l *line) error {
+	for s.block == "" {
+		if s.err != nil {
+			return s.err
 		}
-		data = unzipped
+		s.err = s.read()
 	}
-	s.text = transform.NewReader(data, unicode.BOMOverride(transform.Nop))
-	s.buf = make([]byte, 0, blockBytes)
+	text, rest, whole := strings.Cut(s.block, "\n")
+	from := s.offset
+	s.number++
+	s.offset += int64(len(s.block) - len(rest))
+	s.block = rest
+	if s.dirty {
+		text = clean(text)
+	}
+	for text != "" && text[len(text)-1] == '\r' {
+		text = text[:len(text)-1]
+	}
+	*l = line{text, s.number, from, s.offset, !whole}
 	return nil
 }
 
-// next returns the next block, or io.EOF. Only the last block can lack its
-// final newline.
-func (s *source) next() (string, error) {
+// read reads once, and puts any lines that are now whole in the block.
+func (s *source) read() (err error) {
 	if s.text == nil {
-		if err := s.open(); err != nil {
-			return "", err
-		}
+		s.text, err = textfile.Open(s.file)
+		return err
 	}
-	for {
-		atEnd, err := s.fill()
-		if err != nil {
-			return "", err
-		}
-		end := len(s.buf)
-		if !atEnd {
-			end = bytes.LastIndexByte(s.buf, '\n') + 1
-		}
-		switch {
-		case end > 0:
-			block := clean(string(s.buf[:end]))
-			s.buf = s.buf[:copy(s.buf, s.buf[end:])]
-			return block, nil
-		case atEnd:
-			return "", io.EOF
-		case len(s.buf) >= MaxRecordBytes:
-			return "", ErrRecordTooLong
-		}
-		s.buf = append(make([]byte, 0, 2*cap(s.buf)), s.buf...)
+	before := len(s.partial)
+	s.partial = slices.Grow(s.partial, minReadBytes)
+	n, err := s.text.Read(s.partial[before:cap(s.partial)])
+	s.partial = s.partial[:before+n]
+	if end := bytes.LastIndexByte(s.partial[before:], '\n'); end >= 0 {
+		s.block = string(s.partial[:before+end+1])
+		s.partial = s.partial[:copy(s.partial, s.partial[len(s.block):])]
 	}
-}
-
-// fill reads until the buffer is full or the input ends.
-func (s *source) fill() (atEnd bool, err error) {
-	for len(s.buf) < cap(s.buf) && err == nil {
-		var n int
-		n, err = s.text.Read(s.buf[len(s.buf):cap(s.buf)])
-		s.buf = s.buf[:len(s.buf)+n]
-		s.size += int64(n)
-	}
+	s.truncated = errors.Is(err, io.ErrUnexpectedEOF)
 	switch {
-	case s.size > MaxInputBytes:
-		return false, ErrInputTooLong
-	case s.size > expansionGrace && s.size > MaxExpansion*s.file.n:
-		return false, ErrExpansion
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		s.truncated = true
-		return true, nil
-	case errors.Is(err, io.EOF):
-		return true, nil
+	case s.truncated || errors.Is(err, io.EOF):
+		// What is left is a last line, or a file whose lines all end in carriage returns.
+		s.block += strings.ReplaceAll(string(s.partial), "\r", "\n")
+		err = io.EOF
+	case len(s.partial) >= MaxRecordBytes:
+		err = ErrRecordTooLong
+	case s.offset > MaxInputBytes:
+		err = ErrInputTooLong
 	}
-	return false, err
+	s.dirty = isDirty(s.block)
+	return err
 }
 
 // ESC[1;32m, ESC]0;titleBEL, ESC(B
 var escapeSequence = regexp.MustCompile(`\x1b(?:\[8mha:[^\x1b\n]*|\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[ -/]*[0-~]?)`)
 
+func isDirty(text string) bool {
+	return strings.IndexByte(text, 0) >= 0 || strings.IndexByte(text, '\x1b') >= 0 || strings.Contains(text, "\u00a0") || !utf8.ValidString(text)
+}
+
 // clean drops NUL bytes, invalid UTF-8, terminal escapes and the console notes
-// that Jenkins hides behind one. It undoes a web page's no-break spaces, and
-// line ends that are all carriage returns.
-func clean(block string) string {
-	block = strings.ReplaceAll(strings.ReplaceAll(block, "\x00", ""), "\u00a0", " ")
-	if !strings.Contains(block, "\n") {
-		block = strings.ReplaceAll(block, "\r", "\n")
+// that Jenkins hides behind one. It undoes a web page's no-break spaces.
+func clean(text string) string {
+	text = strings.ToValidUTF8(strings.ReplaceAll(strings.ReplaceAll(text, "\x00", ""), "\u00a0", " "), "")
+	if strings.IndexByte(text, '\x1b') >= 0 {
+		text = escapeSequence.ReplaceAllLiteralString(text, "")
 	}
-	if !utf8.ValidString(block) {
-		block = strings.ToValidUTF8(block, "")
-	}
-	if strings.IndexByte(block, '\x1b') >= 0 {
-		block = escapeSequence.ReplaceAllLiteralString(block, "")
-	}
-	return block
+	return text
 }

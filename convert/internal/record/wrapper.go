@@ -125,15 +125,16 @@ func stripCIStamp(line string) string {
 	return rest
 }
 
-// cutGitLabSequel returns the text of a line that GitLab marks as the rest of
-// the one before.
+// cutGitLabStamp reports whether a line has GitLab's stamp, and whether that
+// marks it as the rest of the line before.
 //
+//	2024-02-13T02:52:18.733123Z 01E text
 //	2024-02-13T02:52:18.733123Z 01E+text
-func cutGitLabSequel(line string) (string, bool) {
+func cutGitLabStamp(line string) (text string, isStamped, isSequel bool) {
 	const length = len("2006-01-02T15:04:05.000000Z 01E+")
-	if len(line) < length || line[length-1] != '+' || line[length-6:length-4] != "Z " {
-		return "", false
+	if len(line) < length || line[length-6:length-4] != "Z " || line[length-2] != 'O' && line[length-2] != 'E' {
+		return line, false, false
 	}
 	_, n := parseTime(line)
-	return line[length:], n > 0
+	return line[length:], n > 0, n > 0 && line[length-1] == '+'
 }

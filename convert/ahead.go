@@ -1,0 +1,125 @@
+package convert
+
+import (
+	"io"
+
+	"github.com/tfspan/tfspan/convert/internal/event"
+	"github.com/tfspan/tfspan/convert/internal/record"
+)
+
+// A batch is the records that were read without waiting for the log.
+type batch struct {
+	records []event.Parsed
+	// startsRun is set when the last of them is a run's first. The run before it
+	// may be the last that is wanted, so no more is read until it is handled.
+	startsRun bool
+	end       logEnd // set in the last batch
+	panicked  any
+}
+
+const (
+	batchesAhead    = 4
+	maxBatchRecords = 512
+)
+
+// readAhead reads and parses a log on another goroutine while c takes the
+// records. It returns when the log is no longer being read.
+func readAhead(log io.Reader, c *conversion) error {
+	r := &aheadReader{
+		log: log, batch: new(batch),
+		full: make(chan *batch, batchesAhead), spare: make(chan *batch, batchesAhead), resume: make(chan bool), stop: make(chan bool),
+	}
+	for range batchesAhead - 1 {
+		r.spare <- new(batch)
+	}
+	go r.run()
+	defer func() {
+		close(r.stop)
+		for range r.full {
+		}
+	}()
+	for {
+		b := <-r.full
+		for i := range b.records {
+			if err := c.add(&b.records[i]); err != nil {
+				return err
+			}
+		}
+		switch {
+		case b.panicked != nil:
+			panic(b.panicked) // where the caller can recover
+		case b.end.err != nil:
+			return c.end(b.end)
+		case b.startsRun:
+			r.resume <- true
+		}
+		clear(b.records)
+		*b = batch{records: b.records[:0]}
+		r.spare <- b
+	}
+}
+
+// An aheadReader is the goroutine's side.
+type aheadReader struct {
+	log          io.Reader
+	batch        *batch // the one being filled; nil once stopped
+	full, spare  chan *batch
+	resume, stop chan bool
+}
+
+func (r *aheadReader) run() {
+	defer close(r.full)
+	defer func() {
+		if cause := recover(); r.batch != nil {
+			r.batch.panicked = cause
+			r.full <- r.batch
+		}
+	}()
+	var (
+		records = record.NewReader(r, event.StartsRun)
+		parser  event.Parser
+		rec     record.Record
+	)
+	for r.batch != nil {
+		err := records.Read(&rec)
+		switch b := r.batch; {
+		case b == nil:
+		case err != nil:
+			b.end = endOf(records, err)
+			return
+		default:
+			b.records, b.startsRun = append(b.records, parser.Parse(&rec)), event.StartsRun(rec.Text)
+			if b.startsRun || len(b.records) == maxBatchRecords {
+				r.handOver()
+			}
+		}
+	}
+}
+
+// Read reads the log, which may block, once all that came before is handed over.
+func (r *aheadReader) Read(p []byte) (int, error) {
+	if r.batch != nil && len(r.batch.records) > 0 {
+		r.handOver()
+	}
+	if r.batch == nil {
+		return 0, errDone
+	}
+	return r.log.Read(p)
+}
+
+func (r *aheadReader) handOver() {
+	pause := r.batch.startsRun
+	r.full <- r.batch
+	r.batch = nil
+	if pause {
+		select {
+		case <-r.resume:
+		case <-r.stop:
+			return
+		}
+	}
+	select {
+	case r.batch = <-r.spare:
+	case <-r.stop:
+	}
+}

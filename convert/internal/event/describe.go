@@ -1,0 +1,74 @@
+package event
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/tfspan/tfspan/convert/internal/httplog"
+	"github.com/tfspan/tfspan/convert/internal/secret"
+)
+
+// A describer gives requests the text that may go into a span. Like names, it
+// keeps only what saves work.
+type describer struct {
+	names      names
+	paths      map[string]restPath
+	operations map[string]*Request // of which no more is known
+}
+
+// A restPath is a URL's path in the two forms that may reach a span.
+type restPath struct{ scrubbed, template string }
+
+// forgetPaths is for when the run has a new secret.
+func (d *describer) forgetPaths() { d.paths = nil }
+
+// 192.0.2.145:8006, [::1]:4566, management.azure.com
+var hostShape = regexp.MustCompile(`^(?:[A-Za-z0-9_.-]{1,253}|\[[0-9A-Fa-f:.]+\])(?::\d{1,5})?$`)
+
+// us-gov-west-1
+var regionShape = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]{2,12}){1,3}-\d{1,2}$`)
+
+func (d *describer) request(r *httplog.Request, secrets *secret.Scrubber) *Request {
+	e := &Request{Sent: r.Sent, Name: r.Method, Region: d.names.shaped(r.Region, regionShape)}
+	if e.Name == "" || e.Name == httplog.OtherMethod {
+		e.Name = unknownRequest.Name
+	}
+	path := d.path(r.Path, secrets)
+	if r.Operation != "" {
+		e.Name = d.names.keep(r.Operation)
+	} else if path.template != "" {
+		e.Name = d.names.keep(e.Name + " " + path.template)
+	}
+	if host := d.names.shaped(r.Host, hostShape); host != "" {
+		e.URL = d.names.keep(r.Scheme + "://" + host + path.scrubbed)
+		if colon := strings.LastIndexByte(host, ':'); colon > strings.LastIndexByte(host, ']') {
+			host = host[:colon]
+		}
+		e.Host = strings.Trim(host, "[]")
+	}
+	return e
+}
+
+func (d *describer) path(path string, secrets *secret.Scrubber) restPath {
+	if p, ok := d.paths[path]; ok || !strings.HasPrefix(path, "/") {
+		return p
+	}
+	scrubbed := secrets.Path(path)
+	return remember(&d.paths, strings.Clone(path), restPath{scrubbed, httplog.Template(scrubbed)})
+}
+
+var unknownRequest = &Request{Name: "HTTP"}
+
+// requestOf returns what a response says of its request.
+func (d *describer) requestOf(r *httplog.Response, secrets *secret.Scrubber) *Request {
+	switch {
+	case r.Request != nil:
+		return d.request(r.Request, secrets)
+	case r.Operation == "":
+		return unknownRequest
+	case d.operations[r.Operation] == nil:
+		name := d.names.keep(r.Operation)
+		return remember(&d.operations, name, &Request{Name: name})
+	}
+	return d.operations[r.Operation]
+}

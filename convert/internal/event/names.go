@@ -1,0 +1,94 @@
+package event
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/tfspan/tfspan/convert/internal/shape"
+)
+
+// names keeps one copy of each text, apart from the block of input that it came
+// in. It only saves memory and time: what it returns never depends on what it
+// was asked before. The zero value is ready.
+type names struct {
+	texts       map[string]string
+	identifiers map[string]string
+	shapes      map[shapedText]string
+	nodes       map[string]*Node
+}
+
+type shapedText struct {
+	text  string
+	shape *regexp.Regexp
+}
+
+func remember[K comparable, V any](table *map[K]V, key K, value V) V {
+	if *table == nil {
+		*table = map[K]V{}
+	}
+	(*table)[key] = value
+	return value
+}
+
+// keep returns a copy of s, which must be known to be no secret.
+func (n *names) keep(s string) string {
+	if kept, ok := n.texts[s]; ok {
+		return kept
+	}
+	s = strings.Clone(s)
+	return remember(&n.texts, s, s)
+}
+
+// name returns s if it is shaped like an identifier, and otherwise "". Every
+// field that is not the user's text goes through it or a stricter check.
+func (n *names) name(s string) string {
+	if kept, ok := n.identifiers[s]; ok || !shape.IsIdentifier(s) {
+		return kept
+	}
+	s = strings.Clone(s)
+	return remember(&n.identifiers, s, s)
+}
+
+// shaped returns s if it has a shape, and otherwise "".
+func (n *names) shaped(s string, shape *regexp.Regexp) string {
+	if kept, ok := n.shapes[shapedText{s, shape}]; ok || !shape.MatchString(s) {
+		return kept
+	}
+	s = strings.Clone(s)
+	return remember(&n.shapes, shapedText{s, shape}, s)
+}
+
+// node returns the node of a vertex's name.
+func (n *names) node(name string) *Node {
+	if node := n.nodes[name]; node != nil {
+		return node
+	}
+	name = strings.Clone(name)
+	return remember(&n.nodes, name, parseNode(name))
+}
+
+// quotedNode reads a name that was written with %q from the start of text.
+func (n *names) quotedNode(text string) (node *Node, rest string) {
+	quoted, err := strconv.QuotedPrefix(text)
+	if err != nil {
+		return nil, text
+	}
+	name, err := strconv.Unquote(quoted)
+	if err != nil {
+		return nil, text
+	}
+	return n.node(name), text[len(quoted):]
+}
+
+// resource reads the address of a resource from the start of text.
+func (n *names) resource(text string) (node *Node, rest string) {
+	length := addressLength(text)
+	if strings.IndexByte(text[:length], '.') < 0 {
+		return nil, text
+	}
+	if node := n.node(text[:length]); node.Kind == ResourceNode {
+		return node, text[length:]
+	}
+	return nil, text
+}

@@ -1,0 +1,87 @@
+package tree
+
+import (
+	"cmp"
+
+	"github.com/tfspan/tfspan/convert/internal/attribute"
+	"github.com/tfspan/tfspan/convert/internal/facts"
+	"github.com/tfspan/tfspan/convert/internal/httplog"
+	"github.com/tfspan/tfspan/convert/internal/outline"
+	"github.com/tfspan/tfspan/spans"
+)
+
+func (b *builder) rpcSpan(parent *spans.Span, p *attribute.Phase, c *attribute.RPC, process *outline.Process) *spans.Span {
+	timing := spans.Inferred
+	switch {
+	case c.Received && c.Served:
+		timing = spans.Logged
+	case c.Served || c.Failed:
+	case c.Received, parent.Timing == spans.Unfinished && (c.IsOpen() || c.Method == facts.ApplyChange && c.Resource != nil):
+		timing = spans.Unfinished
+	}
+	name := cmp.Or(c.Method, "RPC")
+	if c.Type != "" {
+		name += " " + c.Type
+	}
+	s := newSpan(parent, spans.RPC, name, c.Start, c.End, timing)
+	s.Service, s.Match = pluginService(process, c.Plugin), b.trust(c.Match)
+	s.Attrs = make(spans.Attrs, 0, 4)
+	s.Attrs.SetStr(spans.KeyRPCMethod, c.Method)
+	s.Attrs.SetStr(spans.KeyRequestID, c.ID)
+	s.Attrs.SetStr(spans.KeyType, c.Type)
+	s.Attrs.SetStr(spans.KeyPhase, p.Name)
+	s.Failed, s.Error = c.Failed, c.Summary
+	if timing == spans.Unfinished && process != nil && b.processes[process].Failed {
+		s.Failed, s.Error = true, process.Cause
+	}
+	b.callSpans(s, c.Calls, s.Service, false)
+	return s
+}
+
+// callSpans adds calls and the waits between them. shared says that they are
+// the calls of many resources.
+func (b *builder) callSpans(parent *spans.Span, calls []*attribute.Call, service spans.Service, shared bool) {
+	for i, c := range findAttempts(calls, shared) {
+		if w := c.before; w.reason != "" {
+			waitSpan(parent, w.reason, w.reason, w.start, w.end, w.timing).Service = service
+		}
+		s := newSpan(parent, spans.HTTP, c.Request.Name, c.Start, c.End, c.Timing)
+		s.Service, s.Match = service, b.trust(spans.Certain)
+		if c.Guessed() {
+			s.Match = spans.Guess
+		}
+		describeCall(s, &c, parent.Failed && !shared && i == len(calls)-1)
+	}
+}
+
+// describeCall sets a call's attributes. Providers look for things that they
+// expect not to find, so that is an error only if it was their last word.
+func describeCall(s *spans.Span, c *attempt, fatal bool) {
+	s.Attrs = make(spans.Attrs, 0, 6)
+	s.Attrs.SetStr(spans.KeyHTTPMethod, c.Request.Method)
+	s.Attrs.SetStr(spans.KeyServerAddress, c.Request.Host)
+	s.Attrs.SetStr(spans.KeyURL, c.Request.URL)
+	s.Attrs.SetStr(spans.KeyRegion, c.Request.Region)
+	if c.resends > 0 {
+		s.Attrs.SetInt(spans.KeyResendCount, int64(c.resends))
+	}
+	e := c.Response
+	if e == nil {
+		s.Failed = c.Timing == spans.Inferred && !c.Request.Unanswered
+		if s.Failed {
+			s.Attrs.SetStr(spans.KeyErrorType, httplog.NoResponse)
+		}
+		return
+	}
+	if e.Status != 0 {
+		s.Attrs.SetInt(spans.KeyHTTPStatus, int64(e.Status))
+	}
+	s.Attrs.SetStr(spans.KeyAWSRequestID, e.AWSID)
+	s.Failed = e.ErrorType != "" && (!e.NotFound || fatal)
+	if s.Failed {
+		s.Attrs.SetStr(spans.KeyErrorType, e.ErrorType)
+	}
+	if e.Throttled {
+		s.Attrs.SetBool(spans.KeyThrottled, true)
+	}
+}

@@ -1,0 +1,90 @@
+package tree
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfspan/tfspan/convert/internal/attribute"
+	"github.com/tfspan/tfspan/convert/internal/event"
+	"github.com/tfspan/tfspan/convert/internal/outline"
+	"github.com/tfspan/tfspan/spans"
+)
+
+// A Note tells of something that the trace lacks or had to assume.
+type Note struct {
+	Line    int
+	Message string
+}
+
+// Notes says why a run's trace is shallow or unsure, and what would help.
+func Notes(run *attribute.Run) (notes []Note) {
+	observed, end := run.Facts, run.Facts.End
+	note := func(line int32, message string) { notes = append(notes, Note{int(line), message}) }
+	first := end.First.Line
+	if run.Output.Foreign {
+		note(first, "the output given with --ui is not of this run, and adds nothing to it; --run picks another")
+	}
+	if observed.MixedAt != 0 {
+		note(observed.MixedAt, "runs are interleaved: two or more wrote to this log at the same time, "+
+			"so their spans are mixed up and every match is a guess; "+event.OneLogPerUnit)
+	}
+	switch {
+	case end.Truncated:
+		note(end.Line, "the gzip data is cut off here, so the run is unfinished")
+	case run.Unfinished:
+		note(end.Line, "the log ends before this run does (it is cut off, or the run was killed, is still going, "+
+			"or stopped at an error that was only printed), so what was still open is marked unfinished")
+	}
+	if end.ZoneAssumed {
+		note(first, "the log's times have no zone and are taken as UTC; --timezone gives another")
+	}
+	hasProviderLines := len(run.Processes)+len(observed.RPCs) > 0
+	switch {
+	case !observed.Phased() && hasProviderLines && len(run.Last().Configs) == 0 && !observed.StepsSeen[event.Applying]:
+		note(first, "the log has provider lines only, so there are no phases and runs cannot be told apart; set TF_LOG=TRACE in place of TF_LOG_PROVIDER")
+	case observed.Banner == nil:
+		note(first, "the log lacks the start of this run, so its version, its command and the first spans are missing")
+	}
+	walked := slices.ContainsFunc(run.Phases, func(p *attribute.Phase) bool { return p.Walks && p.Name != "" })
+	switch {
+	case end.Level < event.Debug && (walked || !observed.Phased()):
+		note(first, fmt.Sprintf("the log level is %s, which hides most RPCs and all API calls; set TF_LOG=TRACE or TF_LOG=DEBUG", end.Level))
+	case !hasProviderLines && neededPlugins(run.Run):
+		note(first, "the log has no provider lines, so there are no RPCs or API calls; set TF_LOG=TRACE in place of TF_LOG_CORE, or set TF_LOG_PROVIDER too")
+	case end.Level == event.Debug && walked && len(run.Processes) > 0:
+		note(first, "at DEBUG the bounds of RPCs and most resources are inferred and silent RPCs are missing; TF_LOG=TRACE logs them"+matchAdvice(run))
+	}
+	return notes
+}
+
+// neededPlugins reports whether a walk began that needed a provider process.
+func neededPlugins(run *outline.Run) bool {
+	for _, p := range run.Phases {
+		for _, config := range p.Configs {
+			if p.Walk.Known() && !strings.Contains(config.Node.Type, "/builtin/") && (p != run.Last() || !run.Unfinished) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func matchAdvice(run *attribute.Run) string {
+	typed, unsure := 0, 0
+	for _, p := range run.Phases {
+		for _, c := range p.RPCs {
+			if c.Type == "" || len(c.Calls) == 0 {
+				continue
+			}
+			typed++
+			if c.Resource == nil || c.Match == spans.Guess {
+				unsure++
+			}
+		}
+	}
+	if unsure == 0 || run.Output.Present {
+		return ""
+	}
+	return fmt.Sprintf(", and --ui with Terraform's output would help to place the %d of %d RPCs whose resource is unknown or guessed", unsure, typed)
+}

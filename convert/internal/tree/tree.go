@@ -1,0 +1,123 @@
+// Package tree makes a trace of a run whose calls have their owners. It decides
+// what only spans need: where each resource begins and ends, the waits between
+// calls, and the links.
+package tree
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/tfspan/tfspan/convert/internal/attribute"
+	"github.com/tfspan/tfspan/convert/internal/event"
+	"github.com/tfspan/tfspan/convert/internal/facts"
+	"github.com/tfspan/tfspan/convert/internal/outline"
+	"github.com/tfspan/tfspan/spans"
+)
+
+// Build returns the run's trace.
+func Build(run *attribute.Run) *spans.Trace {
+	b := builder{run: run, root: runSpan(run.Run), processes: map[*outline.Process]*spans.Span{}}
+	for _, p := range run.Phases {
+		b.phases = append(b.phases, phaseSpan(b.root, run.Run, p.Phase))
+	}
+	for _, step := range run.Steps {
+		s := workSpan(b.phaseAt(step.Start.Line), step.Work)
+		b.callSpans(s, step.Calls, s.Service, true)
+	}
+	for _, p := range run.Processes {
+		b.processes[p] = processSpan(b.parentOfProcess(p), run, p)
+	}
+	b.addUnowned()
+	resources := make([]map[*outline.Resource]*spans.Span, len(run.Phases))
+	for i, p := range run.Phases {
+		resources[i] = b.addResources(p)
+	}
+	b.failRun()
+	fitRun(b.root)
+	for i, p := range run.Phases {
+		link(p.Phase, resources[i])
+	}
+	trace := &spans.Trace{Root: b.root}
+	trace.Sort()
+	trace.Identify()
+	return trace
+}
+
+// A builder knows the spans that others hang under.
+type builder struct {
+	run       *attribute.Run
+	root      *spans.Span
+	phases    []*spans.Span // the root, if the log shows no phases
+	processes map[*outline.Process]*spans.Span
+}
+
+func (b *builder) phaseAt(line int32) *spans.Span { return b.phases[b.run.PhaseAt(line).Index] }
+
+func (b *builder) parentOfProcess(p *outline.Process) *spans.Span {
+	if phase := b.run.PhaseAt(p.Start.Line); phase == b.run.PhaseAt(p.End.Line) && phase.Name != facts.Approval {
+		return b.phases[phase.Index]
+	}
+	return b.root
+}
+
+// parentIn returns the span of a process, or that of the phase if it is nil.
+func (b *builder) parentIn(p *attribute.Phase, process *outline.Process) *spans.Span {
+	return cmp.Or(b.processes[process], b.phases[p.Index])
+}
+
+// addUnowned adds the RPCs and calls that have no resource.
+func (b *builder) addUnowned() {
+	hosted := map[*outline.Process][]*attribute.Call{}
+	for _, p := range b.run.Phases {
+		for _, c := range p.RPCs {
+			if c.Resource == nil {
+				b.rpcSpan(b.parentIn(p, c.Process), p, c, c.Process)
+			}
+		}
+		b.callSpans(b.phases[p.Index], p.CoreCalls, b.root.Service, true)
+		for _, c := range p.Calls {
+			if c.Process != nil {
+				hosted[c.Process] = append(hosted[c.Process], c.Call)
+			} else {
+				b.callSpans(b.phases[p.Index], []*attribute.Call{c.Call}, pluginService(nil, c.Origin.Plugin), true)
+			}
+		}
+	}
+	for process, calls := range hosted {
+		b.callSpans(b.processes[process], calls, pluginService(process, ""), true)
+	}
+}
+
+// trust takes away certainty in a log that two runs wrote to at once.
+func (b *builder) trust(match spans.Match) spans.Match {
+	if b.run.Facts.MixedAt != 0 {
+		return spans.Guess
+	}
+	return match
+}
+
+func newSpan(parent *spans.Span, kind spans.Kind, name string, start, end event.Pos, timing spans.Timing) *spans.Span {
+	s := &spans.Span{
+		Name: name, Kind: kind, Timing: timing, Line: int(start.Line),
+		Start: time.Unix(0, start.Time).UTC(), End: time.Unix(0, max(start.Time, end.Time)).UTC(),
+	}
+	if parent != nil {
+		s.Service, parent.Children = parent.Service, append(parent.Children, s)
+	}
+	return s
+}
+
+func waitSpan(parent *spans.Span, name, reason string, start, end event.Pos, timing spans.Timing) *spans.Span {
+	s := newSpan(parent, spans.Wait, name, start, end, timing)
+	s.Attrs.SetStr(spans.KeyWaitReason, reason)
+	return s
+}
+
+func workSpan(parent *spans.Span, w outline.Work) *spans.Span {
+	if w.Step == spans.WaitLock {
+		return waitSpan(parent, w.Name, spans.WaitLock, w.Start, w.End, w.Timing)
+	}
+	s := newSpan(parent, spans.Step, w.Name, w.Start, w.End, w.Timing)
+	s.Attrs.SetStr(spans.KeyStep, w.Step)
+	return s
+}
