@@ -112,11 +112,13 @@ func TestSavedFormsGiveTheSameSpans(t *testing.T) {
 	}
 }
 
-// The files in testdata/forms show each form of one log.
-func TestFormFixtures(t *testing.T) {
-	log := fixture(t, "runs/approval-and-lock.log")
-	for form, save := range forms {
-		golden(t, "forms/"+form+".log", save(log))
+// The files in testdata/forms are one log in each form, as the bytes were saved.
+func TestFormFixturesGiveTheGoldenTree(t *testing.T) {
+	want := withoutLines(fixture(t, "runs/approval-and-lock.golden"))
+	for _, name := range fixtures(t, "forms") {
+		if diff := cmp.Diff(want, withoutLines(dump(convertAll(t, fixture(t, name), convert.Options{})))); diff != "" {
+			t.Errorf("%s (-clean +saved):\n%s", name, diff)
+		}
 	}
 }
 

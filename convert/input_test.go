@@ -229,7 +229,8 @@ func TestLeavingTheLoopStopsTheReading(t *testing.T) {
 			break
 		}
 	}
-	for left.Store(true); runtime.NumGoroutine() > before; {
+	left.Store(true)
+	for runtime.NumGoroutine() > before {
 		runtime.Gosched() // a reader that never ends fails the test by its timeout
 	}
 }

@@ -70,6 +70,10 @@ func TestPastedCutLog(t *testing.T) {
 	}
 }
 
+// uncounted has the calls that expected.tsv leaves out: dumps of a second AWS SDK,
+// and Terraform's own requests to a registry.
+var uncounted = map[string]int{"tf1.12-aws4-plan.log.gz": 2, "tf1.6-azurerm4-init-plan-trace.log.gz": 8, "tofu1.10-aws-init-plan.log.gz": 1}
+
 func TestPublicLogs(t *testing.T) {
 	for _, row := range strings.Split(strings.TrimSpace(readFile(t, shared(t, "public/expected.tsv")[0])), "\n")[1:] {
 		var name string
@@ -80,8 +84,10 @@ func TestPublicLogs(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			runs := sharedRuns(t, "public/"+name)
 			tr := treeOf(runs...)
-			if tr.expect(t, spans.Provider, "", processes); len(runs) != wantRuns || len(tr.find(spans.HTTP, "")) < calls {
-				t.Errorf("got %d runs and %d calls, want %d and at least %d", len(runs), len(tr.find(spans.HTTP, "")), wantRuns, calls)
+			tr.expect(t, spans.Provider, "", processes)
+			tr.expect(t, spans.HTTP, "", calls+uncounted[name])
+			if len(runs) != wantRuns {
+				t.Errorf("got %d runs, want %d", len(runs), wantRuns)
 			}
 		})
 	}
