@@ -54,12 +54,11 @@ type config struct {
 
 // setting returns the value of an OTLP variable and the name it was found under.
 func setting(suffix string) (value, name string) {
-	for _, name = range []string{"OTEL_EXPORTER_OTLP_TRACES_" + suffix, "OTEL_EXPORTER_OTLP_" + suffix} {
-		if value = strings.TrimSpace(os.Getenv(name)); value != "" {
-			break
-		}
+	name = "OTEL_EXPORTER_OTLP_TRACES_" + suffix
+	if strings.TrimSpace(os.Getenv(name)) == "" {
+		name = "OTEL_EXPORTER_OTLP_" + suffix
 	}
-	return value, name
+	return strings.TrimSpace(os.Getenv(name)), name
 }
 
 func resolve(opts Options) (*config, error) {
@@ -87,7 +86,8 @@ func (c *config) resolveTuning(opts Options) error {
 	c.timeout = cmp.Or(c.timeout, defaultTimeout)
 
 	value, name := setting("COMPRESSION")
-	if c.gzip = strings.EqualFold(value, "gzip"); !c.gzip && value != "" && !strings.EqualFold(value, "none") {
+	c.gzip = strings.EqualFold(value, "gzip")
+	if !c.gzip && value != "" && !strings.EqualFold(value, "none") {
 		return fmt.Errorf("%s must be gzip or none, not %q", name, value)
 	}
 	return nil

@@ -61,14 +61,16 @@ func (c *config) resolveHeaders(opts Options) error {
 		}
 		name, value, ok := strings.Cut(pair, "=")
 		value, err := url.PathUnescape(value)
-		if !ok || err != nil || !c.addHeader(name, value) {
+		if !ok || err != nil || !isHeader(name, value) {
 			return fmt.Errorf("entry %d of %s is not name=value with a percent-encoded value", i+1, variable)
 		}
+		c.setHeader(name, value)
 	}
 	for name, value := range opts.Headers {
-		if !c.addHeader(name, value) {
+		if !isHeader(name, value) {
 			return errors.New("a header is not name=value, or holds a character that HTTP forbids")
 		}
+		c.setHeader(name, value)
 	}
 	for _, value := range c.headers {
 		c.secrets = append(c.secrets, value)
@@ -79,8 +81,10 @@ func (c *config) resolveHeaders(opts Options) error {
 	return nil
 }
 
-func (c *config) addHeader(name, value string) bool {
-	name, value = strings.ToLower(strings.TrimSpace(name)), strings.TrimSpace(value)
-	c.headers[name] = value
-	return httpguts.ValidHeaderFieldName(name) && httpguts.ValidHeaderFieldValue(value)
+func isHeader(name, value string) bool {
+	return httpguts.ValidHeaderFieldName(strings.TrimSpace(name)) && httpguts.ValidHeaderFieldValue(strings.TrimSpace(value))
+}
+
+func (c *config) setHeader(name, value string) {
+	c.headers[strings.ToLower(strings.TrimSpace(name))] = strings.TrimSpace(value)
 }

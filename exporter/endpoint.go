@@ -11,7 +11,8 @@ import (
 
 func (c *config) resolveEndpoint(opts Options) error {
 	protocol, _ := setting("PROTOCOL")
-	switch c.protocol = strings.ToLower(cmp.Or(opts.Protocol, protocol)); c.protocol {
+	c.protocol = strings.ToLower(cmp.Or(opts.Protocol, protocol))
+	switch c.protocol {
 	case "", protocolGRPC, protocolProtobuf, protocolJSON:
 	case "http":
 		c.protocol = protocolProtobuf
@@ -23,13 +24,15 @@ func (c *config) resolveEndpoint(opts Options) error {
 	if opts.Endpoint != "" {
 		endpoint, source = opts.Endpoint, "the endpoint"
 	}
-	if c.isDefault = endpoint == ""; c.isDefault {
+	c.isDefault = endpoint == ""
+	if c.isDefault {
 		endpoint = "localhost:4318"
 		if c.protocol == "" || c.protocol == protocolGRPC {
 			endpoint = "localhost:4317"
 		}
 	}
-	if c.url = parseEndpoint(endpoint); c.url == nil { // not quoted, since it may hold a password
+	c.url = parseEndpoint(endpoint)
+	if c.url == nil { // not quoted, since it may hold a password
 		return fmt.Errorf("%s is not of the form http://host:port, https://host:port or host:port", source)
 	}
 	if user := c.url.User; user != nil {

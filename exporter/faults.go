@@ -135,7 +135,8 @@ func (c *config) quote(text string) string {
 			text = strings.ReplaceAll(text, secret, "REDACTED")
 		}
 	}
-	if text = strings.Join(strings.Fields(text), " "); len(text) > limit {
+	text = strings.Join(strings.Fields(text), " ")
+	if len(text) > limit {
 		text = text[:limit] + "..."
 	}
 	return validUTF8(text)

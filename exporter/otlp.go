@@ -22,8 +22,8 @@ const (
 	keySpanCount = "tfspan.span_count"
 )
 
-// A placed span knows what OTLP says of it and the model does not store.
-type placed struct {
+// A spanWithParent knows what OTLP says of it and the model does not store.
+type spanWithParent struct {
 	*spans.Span
 	parent spans.SpanID
 	count  int // the spans of the run, on the run span only
@@ -32,7 +32,7 @@ type placed struct {
 // A group is the spans of one service within a batch.
 type group struct {
 	service spans.Service
-	spans   []placed
+	spans   []spanWithParent
 }
 
 // batches cuts a trace into parts that take about limit bytes as JSON and less
@@ -50,11 +50,12 @@ func batches(t *spans.Trace, limit int) iter.Seq[[]group] {
 				size += attrsSize(resourceAttrs(t, s.Service))
 			}
 			if parent == nil {
-				batch[i].spans = append(batch[i].spans, placed{s, t.Parent, t.Len()})
+				batch[i].spans = append(batch[i].spans, spanWithParent{s, t.Parent, t.Len()})
 			} else {
-				batch[i].spans = append(batch[i].spans, placed{s, parent.ID, 0})
+				batch[i].spans = append(batch[i].spans, spanWithParent{s, parent.ID, 0})
 			}
-			if size += spanSize(s); size >= limit {
+			size += spanSize(s)
+			if size >= limit {
 				if !yield(batch) {
 					return
 				}
@@ -100,7 +101,7 @@ func resourceAttrs(t *spans.Trace, service spans.Service) spans.Attrs {
 
 // appendAttrs appends the attributes that the span has in OTLP: its own fields,
 // then its Attrs.
-func (s placed) appendAttrs(attrs spans.Attrs) spans.Attrs {
+func (s spanWithParent) appendAttrs(attrs spans.Attrs) spans.Attrs {
 	attrs = append(attrs,
 		spans.Attr{Key: spans.KeyKind, Value: string(s.Kind)},
 		spans.Attr{Key: spans.KeyTiming, Value: string(s.Timing)})
@@ -114,7 +115,7 @@ func (s placed) appendAttrs(attrs spans.Attrs) spans.Attrs {
 	return append(attrs, s.Attrs...)
 }
 
-func (s placed) otlpKind() tracepb.Span_SpanKind {
+func (s spanWithParent) otlpKind() tracepb.Span_SpanKind {
 	switch s.Kind {
 	case spans.RPC: // timed by the provider, which serves it
 		return tracepb.Span_SPAN_KIND_SERVER
@@ -125,7 +126,7 @@ func (s placed) otlpKind() tracepb.Span_SpanKind {
 	}
 }
 
-func (s placed) otlpStatus() tracepb.Status_StatusCode {
+func (s spanWithParent) otlpStatus() tracepb.Status_StatusCode {
 	if s.Failed {
 		return tracepb.Status_STATUS_CODE_ERROR
 	}

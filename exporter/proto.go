@@ -29,7 +29,7 @@ func protoBatch(t *spans.Trace, batch []group) (protos []*tracepb.ResourceSpans,
 	return protos, count
 }
 
-func protoSpan(t *spans.Trace, s placed, attrs spans.Attrs) *tracepb.Span {
+func protoSpan(t *spans.Trace, s spanWithParent, attrs spans.Attrs) *tracepb.Span {
 	span := &tracepb.Span{
 		TraceId:           t.ID[:],
 		SpanId:            s.ID[:],

@@ -1,9 +1,7 @@
 package exporter
 
 import (
-	"bufio"
 	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,9 +10,8 @@ import (
 	"regexp"
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/tfspan/tfspan/internal/textfile"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -24,25 +21,12 @@ var startOfOTLP = regexp.MustCompile(`^\s*\{\s*"resource(Spans|_spans)"`)
 // IsSaved reports whether a file that starts with head is for [Read] rather
 // than a log. A few kilobytes are enough.
 func IsSaved(head []byte) bool {
-	r, err := decode(bytes.NewReader(head))
+	r, err := textfile.Open(bytes.NewReader(head))
 	if err != nil {
 		return false
 	}
 	text, _ := io.ReadAll(io.LimitReader(r, 1024)) // a gzipped head ends early
 	return startOfOTLP.Match(text)
-}
-
-// decode undoes gzip and the encoding that a byte order mark announces.
-func decode(r io.Reader) (io.Reader, error) {
-	buffered := bufio.NewReader(r)
-	r = buffered
-	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
-		var err error
-		if r, err = gzip.NewReader(r); err != nil {
-			return nil, err
-		}
-	}
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop)), nil
 }
 
 // Read yields the traces that [Write] saved, each as soon as it is complete and
@@ -58,14 +42,14 @@ func Read(r io.Reader) iter.Seq2[*spans.Trace, error] {
 }
 
 func read(r io.Reader, yield func(*spans.Trace) bool) error {
-	r, err := decode(r)
+	r, err := textfile.Open(r)
 	if err != nil {
 		return damaged(err)
 	}
 	var (
 		records = json.NewDecoder(r)
 		record  json.RawMessage
-		pile    = newPile()
+		index   = newSpanIndex()
 	)
 	for n, atEnd := 1, false; !atEnd; n++ {
 		err := records.Decode(&record)
@@ -74,6 +58,8 @@ func read(r io.Reader, yield func(*spans.Trace) bool) error {
 			atEnd = true
 		case errors.Is(err, io.ErrUnexpectedEOF):
 			return fmt.Errorf("the saved trace is cut off in record %d", n)
+		case errors.Is(err, textfile.ErrExpansion):
+			return err
 		case err != nil:
 			return damaged(fmt.Errorf("record %d: %w", n, err))
 		default:
@@ -81,12 +67,12 @@ func read(r io.Reader, yield func(*spans.Trace) bool) error {
 			if err != nil { // its text quotes the file
 				return damaged(fmt.Errorf("record %d is not OTLP/JSON", n))
 			}
-			if err := pile.add(data); err != nil {
+			if err := index.add(data); err != nil {
 				return err
 			}
 		}
 		for {
-			t, err := pile.take(atEnd)
+			t, err := index.take(atEnd)
 			if err != nil {
 				return err
 			}
@@ -98,7 +84,7 @@ func read(r io.Reader, yield func(*spans.Trace) bool) error {
 			}
 		}
 	}
-	return pile.checkEmpty()
+	return index.checkEmpty()
 }
 
 func damaged(cause error) error { return fmt.Errorf("the saved trace is damaged: %w", cause) }

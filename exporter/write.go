@@ -50,7 +50,7 @@ func (l *jsonLine) batch(batch []group) {
 	l.raw("]}\n")
 }
 
-func (l *jsonLine) span(s placed) {
+func (l *jsonLine) span(s spanWithParent) {
 	l.open(s.ID)
 	if s.parent != (spans.SpanID{}) {
 		l.raw(`,"parentSpanId":"`).id(s.parent).raw(`"`)
