@@ -2,9 +2,11 @@ package exporter
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
 	"net/url"
 	"os"
 	"strconv"
@@ -50,7 +52,10 @@ type config struct {
 	timeout   time.Duration
 	gzip      bool
 	tls       *tls.Config // nil when plain
+	dial      dialFunc    // nil for the system's network
 }
+
+type dialFunc = func(ctx context.Context, network, address string) (net.Conn, error)
 
 // setting returns the value of an OTLP variable and the name it was found under.
 func setting(suffix string) (value, name string) {

@@ -9,6 +9,8 @@ import (
 	"net/http/httptest"
 	"time"
 
+	"go.opentelemetry.io/otel/sdk/trace/tracetest"
+
 	"github.com/tfspan/tfspan/exporter"
 	"github.com/tfspan/tfspan/spans"
 )
@@ -41,6 +43,23 @@ func ExampleExporter() {
 	// Output:
 	// POST /v1/traces
 	// 1 <nil>
+}
+
+func ExampleReplay() {
+	trace := exampleTrace()
+	memory := tracetest.NewInMemoryExporter() // or any other sdktrace.SpanExporter
+	if err := exporter.Replay(context.Background(), memory, trace); err != nil {
+		log.Fatal(err)
+	}
+	for _, span := range memory.GetSpans() {
+		fmt.Println(span.Name, "of", span.Resource)
+		fmt.Println(span.StartTime.Format(time.TimeOnly), "to", span.EndTime.Format(time.TimeOnly))
+		fmt.Println("same id:", span.SpanContext.SpanID().String() == trace.Root.ID.String())
+	}
+	// Output:
+	// terraform plan of service.name=terraform
+	// 12:00:00 to 12:00:06
+	// same id: true
 }
 
 func ExampleRead() {

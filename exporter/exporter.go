@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"time"
 
+	"go.opentelemetry.io/collector/pdata/ptrace"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
 	tracepb "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
@@ -30,10 +29,10 @@ type Exporter struct {
 	// that the server has answered.
 	Progress func(spans int)
 
-	config *config
-	client otlptrace.Client
-	watch  *watch
-	close  func() error
+	config   *config
+	client   otlptrace.Client
+	recorder *faultRecorder
+	close    func() error
 }
 
 // New checks the options and the environment. It does not connect.
@@ -42,14 +41,20 @@ func New(opts Options) (*Exporter, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Exporter{config: c, watch: &watch{config: c}}
+	return newExporter(c)
+}
+
+func newExporter(c *config) (*Exporter, error) {
 	newClient := newHTTPClient
 	if c.protocol == protocolGRPC {
 		newClient = newGRPCClient
 	}
-	if e.client, e.close, err = newClient(c, e.watch); err != nil {
+	recorder := &faultRecorder{config: c}
+	client, release, err := newClient(c, recorder)
+	if err != nil {
 		return nil, err
 	}
+	e := &Exporter{config: c, client: client, recorder: recorder, close: release}
 	if err := e.client.Start(context.Background()); err != nil {
 		return nil, errors.Join(err, e.close())
 	}
@@ -84,25 +89,26 @@ func (e *Exporter) Export(ctx context.Context, t *spans.Trace) (Receipt, error) 
 		rejected int
 		reason   string
 	)
-	for batch := range batches(t, requestSize) {
-		protos, count := protoBatch(t, batch)
-		lost, remark, err := e.upload(ctx, protos)
+	data := ptrace.NewTraces()
+	for b := range batches(t, requestSize) {
+		putBatch(data, t, b)
+		got, err := e.upload(ctx, data)
 		if err != nil {
 			if receipt.Spans > 0 {
 				return receipt, fmt.Errorf("sent only %d of %d spans to %s: %w", receipt.Spans, t.Len(), e, err)
 			}
 			return receipt, fmt.Errorf("cannot send to %s: %w", e, err)
 		}
-		lost = min(lost, count)
-		receipt.Spans += count - lost
-		receipt.Bytes += proto.Size(&tracepb.TracesData{ResourceSpans: protos})
-		if rejected += lost; lost > 0 {
-			reason = remark
-		} else if remark != "" && !slices.Contains(receipt.Warnings, remark) {
-			receipt.Warnings = append(receipt.Warnings, remark)
+		receipt.Spans += data.SpanCount() - got.rejected
+		receipt.Bytes += got.bytes
+		rejected += got.rejected
+		if got.rejected > 0 {
+			reason = got.remark
+		} else if got.remark != "" && !slices.Contains(receipt.Warnings, got.remark) {
+			receipt.Warnings = append(receipt.Warnings, got.remark)
 		}
 		if e.Progress != nil {
-			e.Progress(count)
+			e.Progress(data.SpanCount())
 		}
 	}
 	if rejected > 0 {
@@ -111,24 +117,37 @@ func (e *Exporter) Export(ctx context.Context, t *spans.Trace) (Receipt, error) 
 	return receipt, nil
 }
 
-// The clients give a partial success as an error of a type that they keep private.
-//
-//	OTLP partial success: trace too large (12 spans rejected)
-var partialSuccess = regexp.MustCompile(`(?s)^OTLP partial success: (.*) \((\d+) spans rejected\)$`)
+// upload sends one batch, and returns what the server said if it took it.
+func (e *Exporter) upload(ctx context.Context, data ptrace.Traces) (answer, error) {
+	// The clients take generated protos, which share only the wire format with pdata.
+	wire, err := new(ptrace.ProtoMarshaler).MarshalTraces(data)
+	if err != nil {
+		return answer{}, err
+	}
+	var request tracepb.TracesData
+	if err := proto.Unmarshal(wire, &request); err != nil {
+		return answer{}, err
+	}
 
-func (e *Exporter) upload(ctx context.Context, protos []*tracepb.ResourceSpans) (rejected int, remark string, err error) {
 	attempts, stop := context.WithTimeout(ctx, e.config.timeout)
 	defer stop()
-	e.watch.begin(stop)
-	if err = e.client.UploadTraces(attempts, protos); err == nil {
-		return 0, "", nil
+	e.recorder.begin(stop)
+	err = e.client.UploadTraces(attempts, request.ResourceSpans)
+	switch partial := e.recorder.partial; {
+	case partial != nil: // the client's error, if it noticed, says no more
+		rejected := min(uint64(partial.RejectedSpans), uint64(data.SpanCount())) // a negative count rejects all
+		return answer{len(wire), int(rejected), e.config.quote(partial.ErrorMessage)}, nil
+	case err == nil:
+		return answer{bytes: len(wire)}, nil
+	case ctx.Err() != nil:
+		return answer{}, context.Cause(ctx)
+	default:
+		return answer{}, e.recorder.explain(err)
 	}
-	if match := partialSuccess.FindStringSubmatch(err.Error()); match != nil {
-		rejected, _ = strconv.Atoi(match[2])
-		return rejected, e.config.quote(match[1]), nil
-	}
-	if ctx.Err() != nil {
-		return 0, "", context.Cause(ctx)
-	}
-	return 0, "", e.watch.explain(err)
+}
+
+// An answer is the outcome of a batch that reached the server.
+type answer struct {
+	bytes, rejected int
+	remark          string
 }

@@ -1,50 +1,10 @@
 package exporter
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 )
-
-// A watch sees each attempt that a client makes at one batch. It keeps the last
-// fault, which the client's own error buries or loses to the timeout, and ends
-// the retries when they cannot help.
-type watch struct {
-	config  *config
-	started time.Time
-	stop    context.CancelFunc
-	fault   string
-}
-
-func (w *watch) begin(stop context.CancelFunc) {
-	w.started, w.stop, w.fault = time.Now(), stop, ""
-}
-
-func (w *watch) failed(fault string) {
-	w.fault = fault
-	if cause := findCause(fault); cause != nil && time.Since(w.started).Seconds() >= cause.patience*w.config.timeout.Seconds() {
-		w.stop()
-	}
-}
-
-// explain turns the client's error into one for people.
-func (w *watch) explain(err error) error {
-	fault := w.fault
-	if fault == "" && time.Since(w.started) >= w.config.timeout*9/10 { // a gRPC server may be the first to notice
-		return fmt.Errorf("no answer in %s\nCheck the host and any firewall or proxy, or raise the timeout", w.config.timeout)
-	}
-	fault = cmp.Or(fault, err.Error())
-	cause := findCause(fault)
-	if cause == nil {
-		return errors.New(w.config.quote(fault))
-	}
-	return fmt.Errorf("%s\n%s", w.config.quote(fault), cause.advice(w.config))
-}
 
 // A cause is a likely reason for faults that match a pattern. Text is all there
 // is to go by, since gRPC flattens the errors of its transport.

@@ -11,10 +11,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"go.opentelemetry.io/collector/pdata/ptrace"
-	tracepb "go.opentelemetry.io/proto/otlp/trace/v1"
 	"golang.org/x/text/encoding/unicode"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/tfspan/tfspan/spans"
 )
@@ -96,32 +93,15 @@ func TestLogsAreNotSavedTraces(t *testing.T) {
 	}
 }
 
-// The two encoders are written apart, so pdata checks one against the other.
-func TestLinesAreBoundedAndSayWhatRequestsSay(t *testing.T) {
-	trace := underParent(sampleTrace(1000))
-	lines := slices.Collect(strings.Lines(save(trace)))
+func TestLinesAreBounded(t *testing.T) {
+	lines := slices.Collect(strings.Lines(save(sampleTrace(1000))))
 	if len(lines) < 3 {
 		t.Fatalf("%d lines", len(lines))
 	}
-	for batch := range batches(trace, lineSize) {
-		if len(lines[0]) > lineSize*5/4 {
-			t.Errorf("a line has %d bytes", len(lines[0]))
+	for _, line := range lines {
+		if len(line) > lineSize*5/4 {
+			t.Errorf("a line has %d bytes", len(line))
 		}
-		data := must(new(ptrace.JSONUnmarshaler).UnmarshalTraces([]byte(lines[0])))
-		var got tracepb.TracesData
-		must(0, proto.Unmarshal(must(new(ptrace.ProtoMarshaler).MarshalTraces(data)), &got))
-		want, _ := protoBatch(trace, batch)
-		for _, group := range want {
-			for _, span := range group.ScopeSpans[0].Spans {
-				if span.Status == nil { // pdata always writes one
-					span.Status = new(tracepb.Status)
-				}
-			}
-		}
-		if !proto.Equal(&got, &tracepb.TracesData{ResourceSpans: want}) {
-			t.Fatal("a line differs from its protos")
-		}
-		lines = lines[1:]
 	}
 }
 
@@ -189,22 +169,9 @@ func FuzzRead(f *testing.F) {
 
 func BenchmarkWrite(b *testing.B) {
 	trace := sampleTrace(4000)
-	b.Run("tfspan", func(b *testing.B) {
-		for b.Loop() {
-			must(0, Write(io.Discard, trace))
-		}
-	})
-	b.Run("pdata marshalling alone", func(b *testing.B) {
-		var parts []ptrace.Traces
-		for line := range strings.Lines(save(trace)) {
-			parts = append(parts, must(new(ptrace.JSONUnmarshaler).UnmarshalTraces([]byte(line))))
-		}
-		for b.Loop() {
-			for _, part := range parts {
-				must(new(ptrace.JSONMarshaler).MarshalTraces(part))
-			}
-		}
-	})
+	for b.Loop() {
+		must(0, Write(io.Discard, trace))
+	}
 }
 
 func BenchmarkRead(b *testing.B) {

@@ -7,6 +7,7 @@ import (
 
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracegrpc"
+	collectorpb "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/codes"
@@ -16,7 +17,7 @@ import (
 	"google.golang.org/grpc/status"
 )
 
-func newGRPCClient(c *config, w *watch) (client otlptrace.Client, release func() error, err error) {
+func newGRPCClient(c *config, r *faultRecorder) (client otlptrace.Client, release func() error, err error) {
 	security, port := insecure.NewCredentials(), "80"
 	if c.tls != nil {
 		security, port = credentials.NewTLS(c.tls), "443"
@@ -25,7 +26,7 @@ func newGRPCClient(c *config, w *watch) (client otlptrace.Client, release func()
 		grpc.WithTransportCredentials(security),
 		grpc.WithUserAgent(scopeName),
 		grpc.WithDisableServiceConfig(), // a DNS query that some resolvers leave unanswered
-		grpc.WithUnaryInterceptor(w.intercept),
+		grpc.WithUnaryInterceptor(r.intercept),
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff:           backoff.Config{BaseDelay: firstPause, Multiplier: 1.5, MaxDelay: longestPause},
 			MinConnectTimeout: 2 * c.timeout,
@@ -33,6 +34,11 @@ func newGRPCClient(c *config, w *watch) (client otlptrace.Client, release func()
 	}
 	if c.gzip {
 		options = append(options, grpc.WithDefaultCallOptions(grpc.UseCompressor(gzip.Name)))
+	}
+	if c.dial != nil { // gRPC uses a proxy only with its own dialer
+		options = append(options, grpc.WithContextDialer(func(ctx context.Context, address string) (net.Conn, error) {
+			return c.dial(ctx, "tcp", address)
+		}))
 	}
 	conn, err := grpc.NewClient("dns:///"+net.JoinHostPort(c.url.Hostname(), cmp.Or(c.url.Port(), port)), options...)
 	if err != nil {
@@ -46,10 +52,14 @@ func newGRPCClient(c *config, w *watch) (client otlptrace.Client, release func()
 	), conn.Close, nil
 }
 
-func (w *watch) intercept(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+func (r *faultRecorder) intercept(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
 	err := invoke(ctx, method, request, reply, conn, options...)
-	if s := status.Convert(err); s.Code() != codes.OK && s.Code() != codes.DeadlineExceeded && ctx.Err() == nil {
-		w.failed("gRPC " + s.Code().String() + ": " + s.Message())
+	switch s := status.Convert(err); {
+	case s.Code() == codes.OK:
+		response, _ := reply.(*collectorpb.ExportTraceServiceResponse)
+		r.partial = response.GetPartialSuccess()
+	case s.Code() != codes.DeadlineExceeded && ctx.Err() == nil:
+		r.failed("gRPC " + s.Code().String() + ": " + s.Message())
 	}
 	return err
 }

@@ -16,8 +16,8 @@ import (
 	"google.golang.org/protobuf/proto"
 )
 
-func newHTTPClient(c *config, w *watch) (client otlptrace.Client, release func() error, err error) {
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: c.tls, ForceAttemptHTTP2: true}
+func newHTTPClient(c *config, r *faultRecorder) (client otlptrace.Client, release func() error, err error) {
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DialContext: refusingHTTP2(c.dial), TLSClientConfig: c.tls, ForceAttemptHTTP2: true}
 	compression, encoding := otlptracehttp.NoCompression, otlptracehttp.EncodingProtobuf
 	if c.gzip {
 		compression = otlptracehttp.GzipCompression
@@ -33,7 +33,7 @@ func newHTTPClient(c *config, w *watch) (client otlptrace.Client, release func()
 		otlptracehttp.WithTLSClientConfig(nil), // the transport has it
 		otlptracehttp.WithRetry(otlptracehttp.RetryConfig{Enabled: true, InitialInterval: firstPause, MaxInterval: longestPause, MaxElapsedTime: c.timeout}),
 		otlptracehttp.WithHTTPClient(&http.Client{
-			Transport: watchedTransport{transport, w},
+			Transport: recordingTransport{transport, r},
 			// A redirect can turn the POST into a GET of a login page, which
 			// succeeds, and would take the headers to another host.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -42,34 +42,33 @@ func newHTTPClient(c *config, w *watch) (client otlptrace.Client, release func()
 	return client, func() error { transport.CloseIdleConnections(); return nil }, nil
 }
 
-type watchedTransport struct {
-	next  http.RoundTripper
-	watch *watch
+type recordingTransport struct {
+	next     http.RoundTripper
+	recorder *faultRecorder
 }
 
 var errWebPage = errors.New("the answer is a web page")
 
-// spokeFirst is net/http's error when bytes come before the request is sent, as
-// a gRPC server's settings do if they win the race.
-const spokeFirst = "readLoopPeekFailLocked: %!w(<nil>)"
-
-func (t watchedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t recordingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
-	request.URL.RawQuery = t.watch.config.url.RawQuery // the client drops it
+	request.URL.RawQuery = t.recorder.config.url.RawQuery // the client drops it
 	response, body, err := t.fetch(request)
+	if errors.Is(err, errHTTP2) {
+		err = errHTTP2 // how net/http wraps it depends on who spoke first
+	}
 	if err != nil {
 		if request.Context().Err() == nil {
-			t.watch.failed(strings.Replace(err.Error(), spokeFirst, "malformed HTTP response before the request", 1))
+			t.recorder.failed(err.Error())
 		}
 		return nil, err
 	}
 	isPage := strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") || strings.HasPrefix(http.DetectContentType(body), "text/html")
 	if response.StatusCode < 300 {
 		if isPage && len(bytes.TrimSpace(body)) > len("OK") { // the client would take it for success
-			t.watch.failed(errWebPage.Error())
+			t.recorder.failed(errWebPage.Error())
 			return nil, errWebPage
 		}
-		labelPartialSuccess(response, body)
+		t.recorder.partial = partialSuccess(body)
 		return response, nil
 	}
 
@@ -82,25 +81,24 @@ func (t watchedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	} else if !isPage && len(body) > 0 {
 		fault += ": " + string(body)
 	}
-	t.watch.failed(fault)
+	t.recorder.failed(fault)
 	return response, nil
 }
 
-// labelPartialSuccess gives a partial success the exact content type without
-// which the client does not read it, and so takes every span for accepted.
-func labelPartialSuccess(response *http.Response, body []byte) {
-	var answer collectorpb.ExportTraceServiceResponse
-	lenient := protojson.UnmarshalOptions{DiscardUnknown: true}
-	switch {
-	case lenient.Unmarshal(body, &answer) == nil && answer.GetPartialSuccess() != nil:
-		response.Header.Set("Content-Type", "application/json")
-	case proto.Unmarshal(body, &answer) == nil && answer.GetPartialSuccess() != nil:
-		response.Header.Set("Content-Type", "application/x-protobuf")
+// partialSuccess reads a body in either encoding. The client goes by the content
+// type, and would take every span for accepted if that were missing or loose.
+func partialSuccess(body []byte) *collectorpb.ExportTracePartialSuccess {
+	for _, unmarshal := range []func([]byte, proto.Message) error{protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal, proto.Unmarshal} {
+		var response collectorpb.ExportTraceServiceResponse
+		if err := unmarshal(body, &response); err == nil {
+			return response.GetPartialSuccess()
+		}
 	}
+	return nil
 }
 
 // fetch returns a response whose body has been read and can be read again.
-func (t watchedTransport) fetch(request *http.Request) (*http.Response, []byte, error) {
+func (t recordingTransport) fetch(request *http.Request) (*http.Response, []byte, error) {
 	response, err := t.next.RoundTrip(request)
 	if err != nil {
 		return nil, nil, err

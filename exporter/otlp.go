@@ -1,14 +1,12 @@
-// Package exporter turns traces into OTLP. An [Exporter] sends them to a
-// backend, [Write] saves them as OTLP/JSON Lines and [Read] loads them again.
-//
-// The tracing SDK's sampler, queue and limits are not involved, so a span is
-// either delivered or reported in an error.
 package exporter
 
 import (
-	"iter"
+	"fmt"
+	"strings"
+	"unicode/utf8"
 
-	tracepb "go.opentelemetry.io/proto/otlp/trace/v1"
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/tfspan/tfspan/spans"
 )
@@ -22,67 +20,41 @@ const (
 	keySpanCount = "tfspan.span_count"
 )
 
-// A spanWithParent knows what OTLP says of it and the model does not store.
-type spanWithParent struct {
-	*spans.Span
-	parent spans.SpanID
-	count  int // the spans of the run, on the run span only
-}
-
-// A group is the spans of one service within a batch.
-type group struct {
-	service spans.Service
-	spans   []spanWithParent
-}
-
-// batches cuts a trace into parts that take about limit bytes as JSON and less
-// as protobuf. A parent never comes in a later batch than its child.
-func batches(t *spans.Trace, limit int) iter.Seq[[]group] {
-	return func(yield func([]group) bool) {
-		var batch []group
-		index, size := map[spans.Service]int{}, 0
-		for s, parent := range t.Root.All() {
-			i, ok := index[s.Service]
-			if !ok {
-				i = len(batch)
-				index[s.Service] = i
-				batch = append(batch, group{service: s.Service})
-				size += attrsSize(resourceAttrs(t, s.Service))
-			}
-			if parent == nil {
-				batch[i].spans = append(batch[i].spans, spanWithParent{s, t.Parent, t.Len()})
-			} else {
-				batch[i].spans = append(batch[i].spans, spanWithParent{s, parent.ID, 0})
-			}
-			size += spanSize(s)
-			if size >= limit {
-				if !yield(batch) {
-					return
-				}
-				batch, size = nil, 0
-				clear(index)
-			}
-		}
-		if len(batch) > 0 {
-			yield(batch)
+// putBatch is the one mapping from the model to OTLP: files, requests and the
+// SDK's spans are all made from data. It keeps the batch's order. It overwrites
+// any batch that data held, reusing its memory.
+func putBatch(data ptrace.Traces, t *spans.Trace, b batch) {
+	resize(data.ResourceSpans(), len(b))
+	for i, g := range b {
+		service := data.ResourceSpans().At(i)
+		service.Resource().Attributes().Clear()
+		putAttrs(service.Resource().Attributes(), resourceAttrs(t, g.service))
+		resize(service.ScopeSpans(), 1)
+		scope := service.ScopeSpans().At(0)
+		scope.Scope().SetName(scopeName)
+		resize(scope.Spans(), len(g.spans))
+		for j, s := range g.spans {
+			putSpan(scope.Spans().At(j), pcommon.TraceID(t.ID), s)
 		}
 	}
 }
 
-// What JSON spends on a span, a link and an attribute besides their text.
-const spanOverhead, linkOverhead, attrOverhead = 480, 80, 40
-
-func spanSize(s *spans.Span) int {
-	return spanOverhead + len(s.Name) + len(s.Error) + linkOverhead*len(s.Links) + attrsSize(s.Attrs)
+// A pdataSlice is any of pdata's slices of messages.
+type pdataSlice[E any] interface {
+	Len() int
+	AppendEmpty() E
+	RemoveIf(func(E) bool)
 }
 
-func attrsSize(attrs spans.Attrs) int {
-	size := 0
-	for _, attr := range attrs {
-		text, _ := attr.Value.(string)
-		size += attrOverhead + len(attr.Key) + len(text)
+// resize leaves the first n elements as they are, and adds empty ones.
+func resize[E any](slice pdataSlice[E], n int) {
+	if slice.Len() > n {
+		seen := 0
+		slice.RemoveIf(func(E) bool { seen++; return seen > n })
 	}
-	return size
+	for slice.Len() < n {
+		slice.AppendEmpty()
+	}
 }
 
 // resourceAttrs returns the OTLP resource of a service. The service's own name
@@ -99,36 +71,73 @@ func resourceAttrs(t *spans.Trace, service spans.Service) spans.Attrs {
 	return attrs
 }
 
-// appendAttrs appends the attributes that the span has in OTLP: its own fields,
-// then its Attrs.
-func (s spanWithParent) appendAttrs(attrs spans.Attrs) spans.Attrs {
-	attrs = append(attrs,
-		spans.Attr{Key: spans.KeyKind, Value: string(s.Kind)},
-		spans.Attr{Key: spans.KeyTiming, Value: string(s.Timing)})
-	if s.Match != "" {
-		attrs = append(attrs, spans.Attr{Key: spans.KeyMatch, Value: string(s.Match)})
-	}
-	attrs = append(attrs, spans.Attr{Key: spans.KeyLine, Value: int64(s.Line)})
-	if s.count > 0 {
-		attrs = append(attrs, spans.Attr{Key: keySpanCount, Value: int64(s.count)})
-	}
-	return append(attrs, s.Attrs...)
-}
-
-func (s spanWithParent) otlpKind() tracepb.Span_SpanKind {
-	switch s.Kind {
-	case spans.RPC: // timed by the provider, which serves it
-		return tracepb.Span_SPAN_KIND_SERVER
-	case spans.HTTP:
-		return tracepb.Span_SPAN_KIND_CLIENT
-	default:
-		return tracepb.Span_SPAN_KIND_INTERNAL
-	}
-}
-
-func (s spanWithParent) otlpStatus() tracepb.Status_StatusCode {
+func putSpan(to ptrace.Span, traceID pcommon.TraceID, s spanWithParent) {
+	to.SetTraceID(traceID)
+	to.SetSpanID(pcommon.SpanID(s.ID))
+	to.SetParentSpanID(pcommon.SpanID(s.parent))
+	to.SetName(validUTF8(s.Name))
+	to.SetKind(otlpKind(s.Kind))
+	to.SetStartTimestamp(pcommon.NewTimestampFromTime(s.Start))
+	to.SetEndTimestamp(pcommon.NewTimestampFromTime(s.End))
+	to.Status().SetCode(ptrace.StatusCodeUnset)
 	if s.Failed {
-		return tracepb.Status_STATUS_CODE_ERROR
+		to.Status().SetCode(ptrace.StatusCodeError)
 	}
-	return tracepb.Status_STATUS_CODE_UNSET
+	to.Status().SetMessage(validUTF8(s.Error))
+	resize(to.Links(), len(s.Links))
+	for i, target := range s.Links {
+		link := to.Links().At(i)
+		link.SetTraceID(traceID)
+		link.SetSpanID(pcommon.SpanID(target.ID))
+	}
+
+	attrs := to.Attributes()
+	attrs.RemoveIf(func(string, pcommon.Value) bool { return true }) // Clear would drop the capacity
+	attrs.EnsureCapacity(4 + len(s.Attrs))
+	attrs.PutStr(spans.KeyKind, string(s.Kind))
+	attrs.PutStr(spans.KeyTiming, string(s.Timing))
+	if s.Match != "" {
+		attrs.PutStr(spans.KeyMatch, string(s.Match))
+	}
+	attrs.PutInt(spans.KeyLine, int64(s.Line))
+	if s.isRoot() {
+		attrs.PutInt(keySpanCount, int64(s.count))
+	}
+	putAttrs(attrs, s.Attrs)
+}
+
+func putAttrs(to pcommon.Map, attrs spans.Attrs) {
+	for _, attr := range attrs {
+		key := validUTF8(attr.Key)
+		switch value := attr.Value.(type) {
+		case string:
+			to.PutStr(key, validUTF8(value))
+		case int64:
+			to.PutInt(key, value)
+		case bool:
+			to.PutBool(key, value)
+		default:
+			to.PutStr(key, validUTF8(fmt.Sprint(value)))
+		}
+	}
+}
+
+func otlpKind(kind spans.Kind) ptrace.SpanKind {
+	switch kind {
+	case spans.RPC: // timed by the provider, which serves it
+		return ptrace.SpanKindServer
+	case spans.HTTP:
+		return ptrace.SpanKindClient
+	default:
+		return ptrace.SpanKindInternal
+	}
+}
+
+// validUTF8 is needed because pdata encodes any bytes, and one invalid string
+// fails a whole request.
+func validUTF8(s string) string {
+	if utf8.ValidString(s) { // several times faster than ToValidUTF8
+		return s
+	}
+	return strings.ToValidUTF8(s, "\uFFFD")
 }
