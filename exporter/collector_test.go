@@ -34,7 +34,7 @@ type reply struct {
 	code       codes.Code
 	rejected   int64
 	message    string
-	delay      time.Duration
+	never      bool // over gRPC only: wait until the client gives up
 }
 
 // A collector is an OTLP receiver on loopback.
@@ -46,30 +46,15 @@ type collector struct {
 	requests int
 	largest  int
 	accepted map[[8]byte]int // how often each span was
+	saved    []byte          // the accepted requests, as a file
 	headers  http.Header
 	url      string
 }
 
-func listen(t *testing.T, address string) net.Listener {
-	t.Helper()
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { listener.Close() })
-	return listener
-}
-
 // start serves on a free port and returns its address.
-func (c *collector) start(t *testing.T, protocol string, security *tls.Config) string {
-	t.Helper()
-	listener := listen(t, "127.0.0.1:0")
-	c.serve(t, listener, protocol, security)
-	return listener.Addr().String()
-}
-
-func (c *collector) serve(t *testing.T, listener net.Listener, protocol string, security *tls.Config) {
+func (c *collector) start(t *testing.T, n network, protocol string, security *tls.Config) string {
 	c.accepted = map[[8]byte]int{}
+	listener := n.listen(t)
 	if protocol == protocolGRPC {
 		var options []grpc.ServerOption
 		if security != nil {
@@ -79,9 +64,14 @@ func (c *collector) serve(t *testing.T, listener net.Listener, protocol string, 
 		ptraceotlp.RegisterGRPCServer(server, c)
 		go func() { _ = server.Serve(listener) }()
 		t.Cleanup(server.Stop)
-		return
+	} else {
+		serveHTTP(t, listener, c, security)
 	}
-	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: c, ErrorLog: log.New(io.Discard, "", 0)}, TLS: security}
+	return listener.Addr().String()
+}
+
+func serveHTTP(t *testing.T, listener net.Listener, handler http.Handler, security *tls.Config) {
+	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler, ErrorLog: log.New(io.Discard, "", 0)}, TLS: security}
 	if security != nil {
 		server.StartTLS()
 	} else {
@@ -90,7 +80,7 @@ func (c *collector) serve(t *testing.T, listener net.Listener, protocol string, 
 	t.Cleanup(server.Close)
 }
 
-func (c *collector) answer(ctx context.Context, request ptraceotlp.ExportRequest, headers http.Header) (reply, ptraceotlp.ExportResponse) {
+func (c *collector) answer(request ptraceotlp.ExportRequest, headers http.Header) (reply, ptraceotlp.ExportResponse) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var r reply
@@ -99,12 +89,9 @@ func (c *collector) answer(ctx context.Context, request ptraceotlp.ExportRequest
 	}
 	c.requests++
 	c.headers, c.largest = headers, max(c.largest, len(must(request.MarshalProto())))
-	select {
-	case <-ctx.Done():
-	case <-time.After(r.delay):
-	}
 	response := ptraceotlp.NewExportResponse()
 	if r.code == codes.OK {
+		c.saved = append(c.saved, must(request.MarshalJSON())...)
 		for _, group := range request.Traces().ResourceSpans().All() {
 			for _, span := range group.ScopeSpans().At(0).Spans().All() {
 				c.accepted[span.SpanID()]++
@@ -123,7 +110,11 @@ func (c *collector) Export(ctx context.Context, request ptraceotlp.ExportRequest
 		headers.Set(name, values[0])
 	}
 	headers.Set("Content-Encoding", grpc.ServerTransportStreamFromContext(ctx).(interface{ RecvCompress() string }).RecvCompress())
-	r, response := c.answer(ctx, request, headers)
+	r, response := c.answer(request, headers)
+	if r.never {
+		<-ctx.Done()
+		return response, status.FromContextError(ctx.Err()).Err()
+	}
 	return response, status.Error(r.code, r.message)
 }
 
@@ -144,7 +135,7 @@ func (c *collector) ServeHTTP(w http.ResponseWriter, from *http.Request) {
 	c.mu.Lock()
 	c.url = from.URL.String()
 	c.mu.Unlock()
-	r, response := c.answer(from.Context(), request, from.Header)
+	r, response := c.answer(request, from.Header)
 	if r.httpStatus != 0 {
 		http.Error(w, r.message, r.httpStatus)
 		return
@@ -162,7 +153,7 @@ type identity struct {
 
 func newIdentity(t *testing.T) identity {
 	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
-	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
+	template := &x509.Certificate{NotAfter: time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
 	cert := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))})
 	private := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(key))})
 	dir := t.TempDir()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"io"
 	"reflect"
 	"slices"
@@ -101,6 +102,34 @@ func TestLinesAreBounded(t *testing.T) {
 	for _, line := range lines {
 		if len(line) > lineSize*5/4 {
 			t.Errorf("a line has %d bytes", len(line))
+		}
+	}
+}
+
+// fullDisk fails one write and counts them all.
+type fullDisk struct{ writes, failAt int }
+
+func (d *fullDisk) Write(p []byte) (int, error) {
+	d.writes++
+	if d.writes == d.failAt {
+		return 0, io.ErrShortWrite
+	}
+	return len(p), nil
+}
+
+func TestWriteStopsAtAnErrorOnAnyLine(t *testing.T) {
+	trace := sampleTrace(400)
+	lines := strings.Count(save(trace), "\n")
+	if lines <= linesAtOnce {
+		t.Fatalf("only %d lines", lines)
+	}
+	for i := range lines {
+		disk := &fullDisk{failAt: i + 1}
+		if err := Write(disk, trace); !errors.Is(err, io.ErrShortWrite) || disk.writes != disk.failAt {
+			t.Errorf("failing line %d gave %v after %d writes", disk.failAt, err, disk.writes)
+		}
+		for s := range trace.Root.All() {
+			s.Line++ // a race, if Write were still encoding
 		}
 	}
 }
