@@ -54,8 +54,8 @@ func (e *lineEncoder) start(t *spans.Trace, b batch) {
 	}
 	e.running.Go(func() {
 		putBatch(e.data, t, b)
-		text, err := new(ptrace.JSONMarshaler).MarshalTraces(e.data)
-		e.line, e.err = append(text, '\n'), err
+		e.line, e.err = new(ptrace.JSONMarshaler).MarshalTraces(e.data)
+		e.line = append(e.line, '\n')
 	})
 }
 
