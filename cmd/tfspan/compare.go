@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/render"
 	"github.com/tfspan/tfspan/convert"
+	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
 	"github.com/tfspan/tfspan/spans/compare"
 )
@@ -73,7 +74,7 @@ or --new-run picks another.`,
 				a.notef("%s", render.Printable(warning))
 			}
 			if n := len(result.Regressions()); gate && n > 0 {
-				a.notef("found %s", count(n, "regression"))
+				a.notef("found %s", words.PlainCount(n, "regression"))
 				return exitStatus(statusRegression)
 			}
 			return nil
@@ -117,7 +118,7 @@ func (a *app) loadSide(s *side, in input) error {
 			name = fmt.Sprintf("%s (run %d)", run.file, run.Number)
 		}
 		if run.Number > 1 && chosen == 0 {
-			a.notef("%s holds %s: comparing the last; --run, --base-run or --new-run picks another", run.file, count(run.Number, "run"))
+			a.notef("%s holds %s: comparing the last; --run, --base-run or --new-run picks another", run.file, words.PlainCount(run.Number, "run"))
 		}
 		// A copy would pass for a repeat, and make noise look significant.
 		if first, ok := seen[run.Trace.Root.ID]; ok {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfspan/tfspan/exporter"
+	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -104,7 +105,7 @@ func (d *destination) send(ctx context.Context, a *app, run loadedRun) (string, 
 		d.saidIsOld = true
 		a.remark(run, "it is from %s, so a search for recent traces will miss it: look it up by id, or send it with --shift-to-now", t.Root.Start.Format("2006-01-02 15:04 MST"))
 	}
-	fields := []string{t.ID.String(), t.Root.Name, t.Root.Duration().Round(time.Millisecond).String(), count(receipt.Spans, "span")}
+	fields := []string{t.ID.String(), t.Root.Name, t.Root.Duration().Round(time.Millisecond).String(), words.PlainCount(receipt.Spans, "span")}
 	for _, field := range []string{outcome(t.Root), traceLink(d.traceURL, t.ID)} {
 		if field != "" {
 			fields = append(fields, field)

@@ -13,6 +13,7 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -104,7 +105,7 @@ func (e *edits) apply(a *app, run loadedRun) {
 	if e.minDuration > 0 {
 		pruned := t.Prune(e.minDuration)
 		changed = changed || pruned > 0
-		a.remark(run, "pruned %s shorter than %s", count(pruned, "span"), e.minDuration)
+		a.remark(run, "pruned %s shorter than %s", words.PlainCount(pruned, "span"), e.minDuration)
 	}
 	if e.shiftToNow {
 		t.Shift(time.Since(t.Root.End).Truncate(time.Millisecond))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfspan/tfspan/convert"
 	"github.com/tfspan/tfspan/exporter"
+	"github.com/tfspan/tfspan/internal/words"
 )
 
 // A loadedRun is a run with the name of the LOG that it came from.
@@ -119,7 +120,7 @@ func savedRuns(file io.Reader, opts convert.Options) iter.Seq2[*convert.Run, err
 		if opts.Run == convert.LastRun {
 			yield(run, nil)
 		} else if opts.Run > 0 {
-			yield(nil, fmt.Errorf("%s: there is no run %d: it holds %s", opts.Name, opts.Run, count(run.Number, "run")))
+			yield(nil, fmt.Errorf("%s: there is no run %d: it holds %s", opts.Name, opts.Run, words.PlainCount(run.Number, "run")))
 		}
 	}
 }

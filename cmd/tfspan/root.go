@@ -112,14 +112,6 @@ func printable(text string) string {
 	return strings.Join(lines, "\n  ")
 }
 
-// count returns "1 span" or "9326 spans", with no separator to trip a script.
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
 func buildVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 		return info.Main.Version

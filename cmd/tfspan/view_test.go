@@ -167,6 +167,14 @@ func TestViewInChromium(t *testing.T) {
 	b.want(selectedRow, "IAM.CreateRole")
 }
 
+func TestViewWritesDurationsAsTheReportDoes(t *testing.T) {
+	b := openTab(t, savedV1)
+	for line := range strings.Lines(readFile(t, "../../internal/words/testdata/durations.txt")) {
+		micros, want, _ := strings.Cut(strings.TrimSpace(line), " ")
+		b.want("formatDuration("+micros+")", want)
+	}
+}
+
 func TestViewKeepsLogTextAsText(t *testing.T) {
 	b := openTab(t, savedFile(t, hostileTrace()))
 	b.press("ec")

@@ -5,6 +5,7 @@ import (
 	"regexp"
 
 	"github.com/tfspan/tfspan/convert"
+	"github.com/tfspan/tfspan/internal/words"
 )
 
 // maxAlike is how many warnings of one wording are printed.
@@ -50,6 +51,6 @@ func (a *app) remark(run loadedRun, format string, args ...any) {
 
 func (a *app) reportHiddenWarnings() {
 	if a.warnings.hidden > 0 {
-		a.notef("left out %s like those above; --run N shows all of one run's", count(a.warnings.hidden, "more warning"))
+		a.notef("left out %s like those above; --run N shows all of one run's", words.PlainCount(a.warnings.hidden, "more warning"))
 	}
 }

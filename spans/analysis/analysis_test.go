@@ -139,7 +139,7 @@ func TestRefusedPredictions(t *testing.T) {
 		{debug(apply(10, 2, provider(0, 2, resource("a", 0, 2), rpc("ReadResource u", 0, 2)))), "every resource"},
 		{debug(apply(10, 60, provider(0, 60, unseen, call("S.Delete", 1, 2)))), "every resource"},
 		{debug(apply(10, 9, resource("a", 0, 2))), "every resource"},
-		{apply(1, 2, resource("a", 0, 2), resource("b", 0, 2)), "takes 4s where the walk took 2s"},
+		{apply(1, 2, resource("a", 0, 2), resource("b", 0, 2)), "takes 4.00s where the walk took 2.00s"},
 	} {
 		if walk := analyze(c.run).Walk; walk.Predictions != nil || !strings.Contains(walk.NoPrediction, c.reason) {
 			t.Errorf("predicted %v and said %q, want a refusal with %q", walk.Predictions, walk.NoPrediction, c.reason)
@@ -168,33 +168,33 @@ func TestFindings(t *testing.T) {
 		want string
 	}{
 		"failed":      {apply(10, 9, resource("slow", 0, 9), failed), "bad failed: denied"},
-		"interrupted": {with(apply(10, 9), spans.KeyInterrupted, true), "The run was interrupted after 9s."},
+		"interrupted": {with(apply(10, 9), spans.KeyInterrupted, true), "The run was interrupted after 9.00s."},
 		"cut_off": {
 			unfinished(apply(10, 9, unfinished(resource("a", 0, 9, call("Get", 0, 1), wait(spans.WaitPoll, 1, 8), call("Get", 8, 9))))),
-			"The log is cut off after 9s. Running longest was a, for 9s, polling Get.",
+			"The log is cut off after 9.00s. Running longest was a, for 9.00s, polling Get.",
 		},
 		"throttling": {
 			apply(10, 10, resource("a", 0, 10, throttled, wait(spans.WaitBackoff, 1, 9), call("X", 9, 10))),
-			"The API throttled 1 call (X), and backing off took 8s (80%).",
+			"The API throttled 1 call (X), and backing off took 8.00s (80%).",
 		},
 		"retries": {
 			apply(10, 10, resource("a", 0, 10, failedCall("X", 0, 1), wait(spans.WaitBackoff, 1, 9), call("X", 9, 10))),
-			"Backing off after failed calls took 8s (80%), most of all for X (2 attempts).",
+			"Backing off after failed calls took 8.00s (80%), most of all for X (2 attempts).",
 		},
 		"polling": {
 			apply(10, 10, resource("a", 0, 10, wait(spans.WaitPoll, 0, 10)), resource("b", 0, 4)),
-			"Polling took 10s of the critical path: a spent 10s of its 10s sleeping between status checks.",
+			"Polling took 10.0s of the critical path: a spent 10.0s of its 10.0s sleeping between status checks.",
 		},
 		"slow_provider": {
 			apply(10, 10, provider(0, 10, rpc("ConfigureProvider", 0, 9))),
-			"Provider work with no API call logged took 9s (90%). The most was in ConfigureProvider: 9s.",
+			"Provider work with no API call logged took 9.00s (90%). The most was in ConfigureProvider: 9.00s.",
 		},
 		"slow_provisioner": {
 			apply(10, 4, resource("a", 0, 4, step(spans.StepProvisioner, 0, 4))),
-			"Provisioners took 4s (100%): a spent 4s of its 4s in one.",
+			"Provisioners took 4.00s (100%): a spent 4.00s of its 4.00s in one.",
 		},
-		"slow_state": {apply(10, 4, step(spans.StepSaveState, 0, 3)), "Reading and saving state took 3s (75%). The longest step was save_state, at 3s."},
-		"lock_wait":  {apply(10, 4, wait(spans.WaitLock, 0, 3)), "Getting the state lock took 3s (75%)."},
+		"slow_state": {apply(10, 4, step(spans.StepSaveState, 0, 3)), "Reading and saving state took 3.00s (75%). The longest step was save_state, at 3.00s."},
+		"lock_wait":  {apply(10, 4, wait(spans.WaitLock, 0, 3)), "Getting the state lock took 3.00s (75%)."},
 	} {
 		if f := analyze(c.run).Findings[0]; f.Code != code || f.Message != c.want || f.Advice == "" {
 			t.Errorf("got %+v\nwant %s: %s", f, code, c.want)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -42,9 +43,9 @@ func caveats(run *spans.Span) []string {
 	note(silentStarts > run.Duration()/10, "A provider's silence before its first logged work is counted as its start.")
 	note(isBelowDebug(run), "At %s the log has no API calls and no dependencies; TF_LOG=TRACE has.", level)
 	note(isBelowDebug(run) && inferred > 0, "Nor has it resources' ends, so their times and the critical path may be far off.")
-	note(guessed > 0, "For %s, the parent or the response is a guess.", count(guessed, "span"))
-	note(strays > 0 && resources > 0, "%s could not be tied to a resource.", count(strays, "call"))
-	note(pruned > 0, "The trace was pruned of %s, whose time counts as their parents' own.", count(pruned, "short span"))
+	note(guessed > 0, "For %s, the parent or the response is a guess.", words.Count(guessed, "span"))
+	note(strays > 0 && resources > 0, "%s could not be tied to a resource.", words.Count(strays, "call"))
+	note(pruned > 0, "The trace was pruned of %s, whose time counts as their parents' own.", words.Count(pruned, "short span"))
 	return list
 }
 

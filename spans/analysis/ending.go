@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -94,7 +95,7 @@ func doing(s *spans.Span) string {
 	case call.Timing == spans.Unfinished && call.Duration() < time.Second:
 		return "calling " + call.Name
 	case call.Timing == spans.Unfinished:
-		return "waiting " + short(call.Duration()) + " for " + call.Name
+		return "waiting " + words.Duration(call.Duration()) + " for " + call.Name
 	case call.Attrs.Bool(spans.KeyThrottled):
 		return "throttled on " + call.Name
 	case waited == spans.WaitBackoff && call.Failed:
@@ -102,7 +103,7 @@ func doing(s *spans.Span) string {
 	case s.End.Sub(call.End) < time.Second:
 		return "just after " + call.Name
 	}
-	return "silent for " + short(s.End.Sub(call.End)) + " since " + call.Name
+	return "silent for " + words.Duration(s.End.Sub(call.End)) + " since " + call.Name
 }
 
 // lastCall returns the last call and the reason of a wait right beside it.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -56,6 +57,11 @@ func (e *evidence) matters(d time.Duration) bool {
 	return d >= max((e.Duration-timeIn(e.Breakdown, Approval))/10, least)
 }
 
+// portion returns "4.20s (66%)".
+func portion(part, whole time.Duration) string {
+	return words.Duration(part) + " (" + words.Percent(part, whole) + ")"
+}
+
 func (e *evidence) failure() *Finding {
 	if len(e.Failures) == 0 && !e.root.Failed || len(e.Failures) == 0 && e.Outcome == Interrupted {
 		return nil
@@ -65,7 +71,7 @@ func (e *evidence) failure() *Finding {
 		first = e.Failures[0]
 	}
 	if len(e.Failures) > 1 {
-		others = fmt.Sprintf(", and %s after it", count(len(e.Failures)-1, "more resource"))
+		others = fmt.Sprintf(", and %s after it", words.Count(len(e.Failures)-1, "more resource"))
 	}
 	f := &Finding{Code: "failed", Span: first.Span, Message: first.Address + " failed" + others + "."}
 	if first.Error != "" {
@@ -82,10 +88,10 @@ func (e *evidence) earlyEnd() *Finding {
 	f := &Finding{}
 	switch {
 	case e.Outcome == Interrupted:
-		f.Code, f.Message = "interrupted", "The run was interrupted after "+short(e.Duration)
+		f.Code, f.Message = "interrupted", "The run was interrupted after "+words.Duration(e.Duration)
 		f.Advice = "The times here cover only the work that ran."
 	case e.root.Timing == spans.Unfinished:
-		f.Code, f.Message = "cut_off", "The log is cut off after "+short(e.Duration)
+		f.Code, f.Message = "cut_off", "The log is cut off after "+words.Duration(e.Duration)
 		f.Advice = "Terraform is still running or was killed, or this is only part of its log."
 	default:
 		return nil
@@ -100,7 +106,7 @@ func (e *evidence) earlyEnd() *Finding {
 	if len(e.Running) > 0 && e.Running[0].Kind != spans.Phase {
 		oldest := e.Running[0]
 		f.Span, f.AtStake = oldest.Span, oldest.Elapsed
-		f.Message += fmt.Sprintf(" Running longest was %s, for %s", oldest.Name, short(oldest.Elapsed))
+		f.Message += fmt.Sprintf(" Running longest was %s, for %s", oldest.Name, words.Duration(oldest.Elapsed))
 		if oldest.Doing != "" {
 			f.Message += ", " + oldest.Doing
 		}
@@ -116,7 +122,7 @@ func (e *evidence) noGain(slots int, gain time.Duration) *Finding {
 		Advice:  "Leave it as it is.",
 	}
 	if gain > e.Walk.Duration/100 {
-		f.Message = fmt.Sprintf("More parallelism would not help much: -parallelism=%d would save about %s.", slots, short(gain))
+		f.Message = fmt.Sprintf("More parallelism would not help much: -parallelism=%d would save about %s.", slots, words.Duration(gain))
 	}
 	var chain time.Duration
 	for _, step := range e.Walk.CriticalPath {
@@ -155,7 +161,7 @@ func (e *evidence) parallelism() *Finding {
 		Code:    "raise_parallelism",
 		AtStake: now - pick.Duration,
 		Message: fmt.Sprintf("Resources waited for a slot at -parallelism=%d: at %d the %s walk would take about %s instead of %s.",
-			w.slots, pick.Parallelism, w.phase, short(pick.Duration), short(w.duration)),
+			w.slots, pick.Parallelism, w.phase, words.Duration(pick.Duration), words.Duration(w.duration)),
 		Advice: fmt.Sprintf("Try -parallelism=%d, and watch for throttling.", pick.Parallelism),
 	}
 	if e.ThrottledCalls > 0 {

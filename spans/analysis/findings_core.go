@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -41,7 +42,7 @@ func (e *evidence) slowStart() *Finding {
 	f := &Finding{
 		Code: "slow_start", AtStake: walk.Start.Sub(e.root.Start), Advice: advice,
 		Message: fmt.Sprintf("%s passed before the %s walk started: %s in silence at start-up and %s in plugin starts and schemas.",
-			portion(walk.Start.Sub(e.root.Start), e.Duration), walk.Name, short(spent.of(StartUp)), short(spent.of(Plugins))),
+			portion(walk.Start.Sub(e.root.Start), e.Duration), walk.Name, words.Duration(spent.of(StartUp)), words.Duration(spent.of(Plugins))),
 	}
 	if spent.of(Plugins) > spent.of(StartUp) && e.pluginStarts() == nil {
 		f.Advice = fewerProviders + ", or give the machine more CPU."
@@ -71,7 +72,7 @@ func (e *evidence) pluginStarts() *Finding {
 		names[3] = "others"
 	}
 	f.Message = fmt.Sprintf("Starting %s (%s) and loading schemas took %s.",
-		count(processes, "provider process"), strings.Join(names, ", "), portion(total, e.Duration))
+		words.Count(processes, "provider process"), strings.Join(names, ", "), portion(total, e.Duration))
 	if processes == 0 {
 		f.Message = "Loading providers' schemas took " + portion(total, e.Duration) + "."
 	}
@@ -101,7 +102,7 @@ func (e *evidence) cost(c Category, code, what, advice string) *Finding {
 	if most >= spent/4 {
 		f.Span = longest.ID
 		if longest.Kind == spans.Step {
-			f.Message += fmt.Sprintf(" The longest step was %s, at %s.", longest.Name, short(most))
+			f.Message += fmt.Sprintf(" The longest step was %s, at %s.", longest.Name, words.Duration(most))
 		}
 	}
 	return f

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -34,14 +35,14 @@ func (e *evidence) stake(c Category) (total time.Duration, worst *Step) {
 
 // stakeText words a stake, saying so when it is not the breakdown's figure.
 func (e *evidence) stakeText(c Category, total time.Duration) string {
-	if total > timeIn(e.Breakdown, c) && short(total) != short(timeIn(e.Breakdown, c)) {
-		return short(total) + " of the critical path"
+	if total > timeIn(e.Breakdown, c) && words.Duration(total) != words.Duration(timeIn(e.Breakdown, c)) {
+		return words.Duration(total) + " of the critical path"
 	}
 	return portion(total, e.Duration)
 }
 
 // onPath returns a finding if a category matters. The message is
-// "<Subject> took 5s (10%)" and then the worst step, which "spent 4s <activity>".
+// "<Subject> took 5.00s (10%)" and then the worst step, which "spent 4.00s <activity>".
 func (e *evidence) onPath(c Category, code, subject, activity, advice string) *Finding {
 	total, worst := e.stake(c)
 	if !e.matters(total) {
@@ -51,7 +52,7 @@ func (e *evidence) onPath(c Category, code, subject, activity, advice string) *F
 	if worst != nil {
 		f.Span = worst.Span
 		f.Message += fmt.Sprintf(": %s spent %s of its %s %s",
-			worst.Address, short(timeIn(worst.Breakdown, c)), short(worst.Duration), activity)
+			worst.Address, words.Duration(timeIn(worst.Breakdown, c)), words.Duration(worst.Duration), activity)
 	}
 	f.Message += "."
 	return f
@@ -92,7 +93,7 @@ func (e *evidence) slowProvider() *Finding {
 	}
 	if most >= f.AtStake/10 {
 		f.Span = worst.ID
-		f.Message += fmt.Sprintf(" The most was in %s: %s.", worst.Name, short(most))
+		f.Message += fmt.Sprintf(" The most was in %s: %s.", worst.Name, words.Duration(most))
 		if worst.Attrs.Str(spans.KeyRPCMethod) == "ConfigureProvider" {
 			f.Advice = "That is where a provider signs in: check how it gets its credentials, such as by running a command-line tool."
 		}
@@ -118,9 +119,9 @@ func (e *evidence) slowAPI() *Finding {
 	}
 	mean := op.Total / time.Duration(op.Count)
 	if op.Count == 1 {
-		f.Message += "one call of " + short(mean) + "."
+		f.Message += "one call of " + words.Duration(mean) + "."
 	} else {
-		f.Message += fmt.Sprintf("%d calls of %s on average.", op.Count, short(mean))
+		f.Message += fmt.Sprintf("%s of %s on average.", words.Count(op.Count, "call"), words.Duration(mean))
 	}
 	if mean < 500*time.Millisecond {
 		f.Advice = "The calls are quick but add up: make fewer, by splitting the configuration, or run closer to the API."
@@ -139,14 +140,14 @@ func (e *evidence) throttling() *Finding {
 		}
 	}
 	op := slices.MaxFunc(e.Operations, func(a, b Operation) int { return a.Throttled - b.Throttled })
-	which := fmt.Sprintf("%d of them %s", op.Throttled, op.Name)
+	which := words.Number(op.Throttled) + " of them " + op.Name
 	if op.Throttled == e.ThrottledCalls {
 		which = op.Name
 	}
 	total, _ := e.stake(Backoff)
 	f := &Finding{
 		Code: "throttling", AtStake: min(total, backoff), Span: e.firstCall(op.Name, spans.KeyThrottled),
-		Message: fmt.Sprintf("The API throttled %s (%s)", count(e.ThrottledCalls, "call"), which),
+		Message: fmt.Sprintf("The API throttled %s (%s)", words.Count(e.ThrottledCalls, "call"), which),
 		Advice:  "Ask for a higher rate limit, lower -parallelism, or keep other jobs off the account meanwhile.",
 	}
 	if f.AtStake > 0 {
@@ -177,7 +178,7 @@ func (e *evidence) retries() *Finding {
 	return &Finding{
 		Code: "retries", AtStake: total, Span: cmp.Or(e.firstCall(worst.Name, spans.KeyErrorType), worst.Slowest),
 		Message: fmt.Sprintf("Backing off after failed calls took %s, most of all for %s (%s).",
-			e.stakeText(Backoff, total), worst.Name, count(worst.Count, "attempt")),
+			e.stakeText(Backoff, total), worst.Name, words.Count(worst.Count, "attempt")),
 		Advice: "See why the attempts failed: the usual causes are a new object that is not yet visible and an unreachable endpoint.",
 	}
 }

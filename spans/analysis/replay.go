@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -25,7 +26,7 @@ func (w *schedule) predict() ([]Prediction, string) {
 	// A replay that cannot reproduce the run says nothing about any other.
 	if got := w.replay(w.slots); (got - w.duration).Abs() > max(w.duration/10, 50*time.Millisecond) {
 		return nil, fmt.Sprintf("a replay at the run's own -parallelism takes %s where the walk took %s, so the log is missing some of the work",
-			short(got), short(w.duration))
+			words.Duration(got), words.Duration(w.duration))
 	}
 	var predictions []Prediction
 	for _, slots := range []int{1, 2, 5, 10, 20, 50} {

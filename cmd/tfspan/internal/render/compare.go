@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
 	"github.com/tfspan/tfspan/spans/compare"
 )
@@ -43,7 +44,7 @@ func (c Comparison) Write(w io.Writer, format Format) error {
 }
 
 func (c Comparison) headline() string {
-	return fmt.Sprintf("Wall time %s: %s", fromTo(Duration(c.Base.Wall), Duration(c.New.Wall)), timeChange(c.Base.Wall, c.New.Wall))
+	return fmt.Sprintf("Wall time %s: %s", fromTo(words.Duration(c.Base.Wall), words.Duration(c.New.Wall)), timeChange(c.Base.Wall, c.New.Wall))
 }
 
 // writeSetups sets the sides next to each other, with what differs in bold.
@@ -70,15 +71,15 @@ func (c Comparison) writeSetups(p *Page) {
 	row("command", func(s compare.Setup) string { return cmp.Or(strings.Join(s.Commands, ", "), "unknown") })
 	row("resources", func(s compare.Setup) string {
 		if !slices.Equal(s.LogLevels, []string{"TRACE"}) {
-			return Number(s.Resources) + " seen"
+			return words.Number(s.Resources) + " seen"
 		}
-		return Number(s.Resources)
+		return words.Number(s.Resources)
 	})
 	row("parallelism", func(s compare.Setup) string { return listOf(s.Parallelism, strconv.Itoa) })
 	row("log level", func(s compare.Setup) string { return strings.Join(s.LogLevels, ", ") })
 	p.Table([]Column{{}, {Title: "base"}, {Title: "new"}, {}}, rows)
 	if c.Base.Approval+c.New.Approval > 0 {
-		p.Paragraph(Faint.Of(fmt.Sprintf("Time at the approval prompt is left out: %s.", fromTo(Duration(c.Base.Approval), Duration(c.New.Approval)))))
+		p.Paragraph(Faint.Of(fmt.Sprintf("Time at the approval prompt is left out: %s.", fromTo(words.Duration(c.Base.Approval), words.Duration(c.New.Approval)))))
 	}
 }
 
@@ -128,12 +129,12 @@ func (c Comparison) writeVerdict(p *Page) {
 		}
 	}
 	note := fmt.Sprintf("Tested %s of %s for a change of at least %.4g%% and %s.",
-		Number(tested), Count(len(c.Groups), "group"), 100*c.Options.MinRelative, Duration(c.Options.MinAbsolute))
+		words.Number(tested), words.Count(len(c.Groups), "group"), 100*c.Options.MinRelative, words.Duration(c.Options.MinAbsolute))
 	if n := tally[compare.NotComparable]; n > 0 {
-		note += fmt.Sprintf(" Not comparable: %s.", Number(n))
+		note += fmt.Sprintf(" Not comparable: %s.", words.Number(n))
 	}
 	if n := tally[compare.TooFew]; n > 0 {
-		note += fmt.Sprintf(" Untested for too few samples: %s. To test them, repeat the runs and give each log with --base or --new.", Number(n))
+		note += fmt.Sprintf(" Untested for too few samples: %s. To test them, repeat the runs and give each log with --base or --new.", words.Number(n))
 	}
 	p.Paragraph(Faint.Of(note))
 }
@@ -146,7 +147,7 @@ func (c Comparison) regression(g compare.Group) string {
 	if g.P < 0.001 {
 		p = "p < 0.001"
 	}
-	return fmt.Sprintf("is slower: median %s, %s", fromTo(Duration(g.Base.Median), Duration(g.New.Median)), p)
+	return fmt.Sprintf("is slower: median %s, %s", fromTo(words.Duration(g.Base.Median), words.Duration(g.New.Median)), p)
 }
 
 func logNames(names []string) string {
@@ -166,9 +167,9 @@ func fromTo(base, next string) string { return base + " → " + next }
 
 func signed(d time.Duration) string {
 	if d = d.Round(time.Millisecond); d > 0 {
-		return "+" + Duration(d)
+		return "+" + words.Duration(d)
 	}
-	return Duration(d)
+	return words.Duration(d)
 }
 
 // timeChange returns "+1.61s (+16%)".

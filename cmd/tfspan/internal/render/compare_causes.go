@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
 	"github.com/tfspan/tfspan/spans/compare"
 )
@@ -66,7 +67,7 @@ func (c Comparison) writeGroups(p *Page, heading string, groups []compare.Group,
 		c.writeEntries(p, groups[:limit])
 	}
 	if hidden := len(groups) - limit; hidden > 0 {
-		p.Paragraph(Faint.Of(fmt.Sprintf("%s more; --all lists them.", Number(hidden))))
+		p.Paragraph(Faint.Of(fmt.Sprintf("%s more; --all lists them.", words.Number(hidden))))
 	}
 }
 
@@ -121,7 +122,7 @@ func timeOf(side compare.Stats, d time.Duration) string {
 	if side.Count == 0 {
 		return "none"
 	}
-	return Duration(d)
+	return words.Duration(d)
 }
 
 // totals returns a group's time in one run of each side.
@@ -136,7 +137,7 @@ func (c Comparison) counts(base, next int) string {
 
 func decimal(x float64) string {
 	if x >= 100 {
-		return Number(int(math.Round(x)))
+		return words.Number(int(math.Round(x)))
 	}
 	return strconv.FormatFloat(math.Round(100*x)/100, 'f', -1, 64)
 }
@@ -203,7 +204,7 @@ func (c Comparison) explain(g compare.Group) string {
 	note(g.Base.Retries > g.Base.Throttled || g.New.Retries > g.New.Throttled, "retries "+c.counts(g.Base.Retries, g.New.Retries))
 	note(g.Base.Polls+g.New.Polls > 0, "polls "+c.counts(g.Base.Polls, g.New.Polls))
 	note(g.Base.Waited+g.New.Waited > 0, "waited "+fromTo(
-		Duration(g.Base.Waited/time.Duration(c.Base.Runs)), Duration(g.New.Waited/time.Duration(c.New.Runs))))
+		words.Duration(g.Base.Waited/time.Duration(c.Base.Runs)), words.Duration(g.New.Waited/time.Duration(c.New.Runs))))
 	note(g.Base.Unfinished+g.New.Unfinished > 0, "unfinished "+c.counts(g.Base.Unfinished, g.New.Unfinished))
 	return strings.Join(notes, ", ")
 }

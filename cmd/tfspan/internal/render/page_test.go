@@ -3,28 +3,7 @@ package render
 import (
 	"strings"
 	"testing"
-	"time"
 )
-
-func TestDuration(t *testing.T) {
-	for given, want := range map[string]string{
-		"0s": "0s", "3us": "<1ms", "85.4ms": "85ms", "999.7ms": "1.00s", "9.996s": "10.0s",
-		"59.96s": "1m00s", "187s": "3m07s", "59m59.7s": "1h00m", "26h2m": "26h02m", "-2.34s": "-2.34s",
-	} {
-		d, _ := time.ParseDuration(given)
-		if got := Duration(d); got != want {
-			t.Errorf("Duration(%s) = %s, want %s", given, got, want)
-		}
-	}
-}
-
-func TestNumber(t *testing.T) {
-	for n, want := range map[int]string{0: "0", 999: "999", -999: "-999", 3626: "3,626", 1234567: "1,234,567"} {
-		if got := Number(n); got != want {
-			t.Errorf("Number(%d) = %s, want %s", n, got, want)
-		}
-	}
-}
 
 func TestTextStaysText(t *testing.T) {
 	for _, c := range []struct{ given, terminal, prose, code string }{

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans/analysis"
 )
 
@@ -43,7 +44,7 @@ func Headline(r *analysis.Report) string {
 		analysis.Interrupted: "was interrupted after",
 		analysis.CutOff:      "is cut off at",
 	}[r.Outcome]
-	return r.Name + " " + cmp.Or(verb, "took") + " " + Duration(r.Duration)
+	return r.Name + " " + cmp.Or(verb, "took") + " " + words.Duration(r.Duration)
 }
 
 // Facts returns what goes under the headline.
@@ -55,8 +56,8 @@ func Facts(r *analysis.Report) []string {
 		}
 	}
 	add(r.Service.Version != "", "v"+r.Service.Version)
-	add(len(r.Resources) > 0, Count(len(r.Resources), "resource"))
-	add(r.Calls > 0, Count(r.Calls, "API call"))
+	add(len(r.Resources) > 0, words.Count(len(r.Resources), "resource"))
+	add(r.Calls > 0, words.Count(r.Calls, "API call"))
 	add(r.Parallelism > 0, fmt.Sprintf("-parallelism=%d", r.Parallelism))
 	add(r.LogLevel != "", r.LogLevel+" log")
 	return list
@@ -77,7 +78,7 @@ func mainParts(parts []analysis.Part, whole time.Duration, limit int) string {
 	var names []string
 	for i, part := range parts[:min(limit, len(parts))] {
 		if i == 0 || part.Time >= whole/5 {
-			names = append(names, Percent(part.Time, whole)+" "+categoryLabels[part.Category])
+			names = append(names, words.Percent(part.Time, whole)+" "+categoryLabels[part.Category])
 		}
 	}
 	return strings.Join(names, ", ")
@@ -126,7 +127,7 @@ func (p *Page) findings(r *analysis.Report, top int) {
 
 func (p *Page) more(hidden int) {
 	if hidden > 0 {
-		p.Paragraph(Faint.Of(fmt.Sprintf("and %s more; --top N shows more", Number(hidden))))
+		p.Paragraph(Faint.Of(fmt.Sprintf("and %s more; --top N shows more", words.Number(hidden))))
 	}
 }
 
@@ -150,7 +151,7 @@ func (p *Page) running(r *analysis.Report, top int) {
 	p.Heading("Still running when the log ends")
 	var rows [][]Phrase
 	for _, a := range r.Running[:min(len(r.Running), max(top, 10))] {
-		rows = append(rows, []Phrase{Plain(Duration(a.Elapsed)), Faint.Of(fmt.Sprint(a.Line)), (Code | Yellow).Of(a.Name), Plain(a.Doing)})
+		rows = append(rows, []Phrase{Plain(words.Duration(a.Elapsed)), Faint.Of(fmt.Sprint(a.Line)), (Code | Yellow).Of(a.Name), Plain(a.Doing)})
 	}
 	p.Table([]Column{{"for", true}, {"line", true}, {Title: "what"}, {}}, rows)
 	p.more(len(r.Running) - len(rows))
@@ -162,7 +163,7 @@ func (p *Page) breakdown(r *analysis.Report) {
 	var rows [][]Phrase
 	row := func(label string, spent time.Duration) {
 		bar := strings.Repeat("█", int(barWidth*float64(spent)/float64(r.Breakdown[0].Time)+0.5))
-		rows = append(rows, []Phrase{Plain(Duration(spent)), Plain(Percent(spent, r.Duration)), Plain(label), Cyan.Of(bar)})
+		rows = append(rows, []Phrase{Plain(words.Duration(spent)), Plain(words.Percent(spent, r.Duration)), Plain(label), Cyan.Of(bar)})
 	}
 	small := slices.IndexFunc(r.Breakdown, func(part analysis.Part) bool { return part.Time < r.Duration/100 })
 	var rest time.Duration
@@ -202,7 +203,7 @@ func (r Ranking) Count(g analysis.Group) string {
 	if r.unit == "" || g.Count == 0 {
 		return ""
 	}
-	return Count(g.Count, r.unit)
+	return words.Count(g.Count, r.unit)
 }
 
 // Rankings returns the first top groups of each sort that the run has.
@@ -224,7 +225,7 @@ func (p *Page) slowest(r *analysis.Report, top int) {
 	for _, ranking := range Rankings(r, top) {
 		title := ranking.Title
 		for _, g := range ranking.Groups {
-			rows = append(rows, []Phrase{Faint.Of(title), Plain(Duration(g.Total)), Plain(ranking.Count(g)), Code.Of(g.Name)})
+			rows = append(rows, []Phrase{Faint.Of(title), Plain(words.Duration(g.Total)), Plain(ranking.Count(g)), Code.Of(g.Name)})
 			title = ""
 		}
 	}
@@ -250,7 +251,7 @@ func (p *Page) retries(r *analysis.Report, top int) {
 	var rows [][]Phrase
 	for _, op := range retried[:min(top, len(retried))] {
 		rows = append(rows, []Phrase{
-			Plain(Number(op.Count)), Plain(Number(op.Throttled)), Plain(Number(op.Retries)), Plain(Duration(op.Backoff)), Code.Of(op.Name),
+			Plain(words.Number(op.Count)), Plain(words.Number(op.Throttled)), Plain(words.Number(op.Retries)), Plain(words.Duration(op.Backoff)), Code.Of(op.Name),
 		})
 	}
 	p.Table([]Column{{"calls", true}, {"throttled", true}, {"retries", true}, {"total backoff", true}, {Title: "operation"}}, rows)

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
 	"github.com/tfspan/tfspan/spans/analysis"
 )
@@ -20,7 +21,7 @@ func TestALongPathKeepsItsSlowSteps(t *testing.T) {
 		}
 		path = append(path, step)
 	}
-	got := each(Legs(path, DefaultTop), func(l Leg) string { return l.Name() + ", " + Duration(l.Duration()) + ", " + l.WaitedFor() })
+	got := each(Legs(path, DefaultTop), func(l Leg) string { return l.Name() + ", " + words.Duration(l.Duration()) + ", " + l.WaitedFor() })
 	if want := []string{"10 × t, 10.0s, a slot", "t.r[10], 1m00s, a dependency", "19 × t, 19.0s, a slot"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

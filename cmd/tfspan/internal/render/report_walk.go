@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
 	"github.com/tfspan/tfspan/spans/analysis"
 )
@@ -70,12 +71,12 @@ func (l Leg) Name() string {
 			commonest = step.Type
 		}
 	}
-	name, named := Number(counts[commonest])+" × "+cmp.Or(commonest, "resource"), counts[commonest]
+	name, named := words.Number(counts[commonest])+" × "+cmp.Or(commonest, "resource"), counts[commonest]
 	if named <= len(l)/2 {
 		name, named = slices.MaxFunc(l, func(a, b analysis.Step) int { return cmp.Compare(a.Duration, b.Duration) }).Address, 1
 	}
 	if others := len(l) - named; others > 0 {
-		name += " and " + Count(others, "other")
+		name += " and " + words.Count(others, "other")
 	}
 	return name
 }
@@ -122,21 +123,21 @@ func OffPath(walk *analysis.Walk) string {
 	case rest < walk.Duration/20 || rest < 10*time.Millisecond:
 		return ""
 	case first.WaitedFor == analysis.ProviderStart && first.Delay > rest/2:
-		return "It began " + Duration(first.Delay) + " into the walk, when its provider was ready."
+		return "It began " + words.Duration(first.Delay) + " into the walk, when its provider was ready."
 	default:
-		return "Another " + Duration(rest) + " passed before and between these steps."
+		return "Another " + words.Duration(rest) + " passed before and between these steps."
 	}
 }
 
 func (p *Page) criticalPath(walk *analysis.Walk, top int) {
-	p.Heading(fmt.Sprintf("Critical path of the %s walk (%s)", walk.Phase, Duration(walk.Duration)))
+	p.Heading(fmt.Sprintf("Critical path of the %s walk (%s)", walk.Phase, words.Duration(walk.Duration)))
 	var rows [][]Phrase
 	for _, l := range Legs(walk.CriticalPath, top) {
 		name := Plain(l.Name())
 		if len(l) == 1 {
 			name.Style = Code
 		}
-		rows = append(rows, []Phrase{Plain(Duration(l.Duration())), Faint.Of(l.WaitedFor()), name, Plain(l.Cause())})
+		rows = append(rows, []Phrase{Plain(words.Duration(l.Duration())), Faint.Of(l.WaitedFor()), name, Plain(l.Cause())})
 	}
 	columns := []Column{{"time", true}, {Title: "waited for"}, {Title: "resource"}, {Title: "spent on"}}
 	if Leg(walk.CriticalPath).WaitedFor() == "" {
@@ -159,7 +160,7 @@ func (p *Page) predictions(r *analysis.Report) {
 	}
 	columns, row := []Column{{Title: "-parallelism"}}, []Phrase{Faint.Of("predicted")}
 	for _, prediction := range r.Walk.Predictions {
-		column, cell := Column{Number(prediction.Parallelism), true}, Plain(Duration(prediction.Duration))
+		column, cell := Column{words.Number(prediction.Parallelism), true}, Plain(words.Duration(prediction.Duration))
 		if prediction.Parallelism == r.Parallelism {
 			column.Title, cell.Style = column.Title+" (now)", Bold
 		}

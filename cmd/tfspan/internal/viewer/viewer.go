@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/render"
+	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
 	"github.com/tfspan/tfspan/spans/analysis"
 )
@@ -27,6 +28,8 @@ var (
 
 	// The scripts share one scope, in this order.
 
+	//go:embed words.js
+	wordsJS string
 	//go:embed tree.js
 	treeJS string
 	//go:embed waterfall.js
@@ -40,9 +43,9 @@ const top = 5
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"text":       render.Printable,
-	"duration":   render.Duration,
-	"percent":    render.Percent,
-	"count":      render.Count,
+	"duration":   words.Duration,
+	"percent":    words.Percent,
+	"count":      words.Count,
 	"headline":   render.Headline,
 	"facts":      render.Facts,
 	"label":      render.Label,
@@ -65,7 +68,7 @@ type Run struct {
 // Write writes the page, holding one run at a time. It writes nothing when the
 // first thing that runs yields is an error.
 func Write(w io.Writer, runs iter.Seq2[Run, error]) error {
-	script := "'use strict';\n" + treeJS + waterfallJS + pageJS
+	script := "'use strict';\n" + wordsJS + treeJS + waterfallJS + pageJS
 	digest := sha256.Sum256([]byte(script))
 	frame := map[string]any{
 		"CSS":    template.CSS(pageCSS),

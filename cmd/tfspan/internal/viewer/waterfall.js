@@ -28,19 +28,6 @@ function element(tag, className, ...children) {
 }
 
 /**
- * Formats microseconds as the report does: 85ms, 2.34s, 45.7s, 3m07s, 1h02m.
- * @param {number} micros
- */
-function formatDuration(micros) {
-  const seconds = micros / 1e6;
-  if (micros < 1000) return micros === 0 ? '0s' : '<1ms';
-  if (seconds < 0.9995) return `${Math.round(micros / 1000)}ms`;
-  if (seconds < 59.95) return `${seconds.toFixed(seconds < 9.995 ? 2 : 1)}s`;
-  const [count, large, small] = seconds < 3599.5 ? [Math.round(seconds), 'm', 's'] : [Math.round(seconds / 60), 'h', 'm'];
-  return `${Math.floor(count / 60)}${large}${String(count % 60).padStart(2, '0')}${small}`;
-}
-
-/**
  * Formats a point on the axis exactly: 0s, 12.25s, 1m30s, 2h.
  * @param {number} micros
  */
