@@ -9,18 +9,19 @@ import (
 	"time"
 )
 
-// Shift moves the whole trace in time. Like the other edits, it leaves the ids
-// for [Trace.Identify] to renew.
+// Shift moves the whole trace in time and renews its ids.
 func (t *Trace) Shift(by time.Duration) {
 	for s := range t.Root.All() {
 		s.Start, s.End = s.Start.Add(by), s.End.Add(by)
 	}
+	t.Identify()
 }
 
 // Prune removes the spans that are shorter than limit, adds their number to
 // [KeyPrunedSpans] and returns it. It keeps the phases and the approval, which
 // cover the run, and every span that failed or is unfinished, with its
-// ancestors. A link to a removed span goes with it.
+// ancestors. A link to a removed span goes with it. If any span was removed,
+// the ids are renewed.
 func (t *Trace) Prune(limit time.Duration) int {
 	removed := map[*Span]bool{}
 	var prune func(s *Span) bool
@@ -40,6 +41,7 @@ func (t *Trace) Prune(limit time.Duration) int {
 		s.Links = slices.DeleteFunc(s.Links, func(link *Span) bool { return removed[link] })
 	}
 	t.Root.Attrs.SetInt(KeyPrunedSpans, t.Root.Attrs.Int(KeyPrunedSpans)+int64(len(removed)))
+	t.Identify()
 	return len(removed)
 }
 
@@ -56,8 +58,8 @@ var hashedKey = regexp.MustCompile(`^\["#[0-9a-f]{12}"\]$`)
 
 // Redact removes the user's text from the trace: it hashes instance keys,
 // drops failure summaries and URLs, and names REST calls by method alone. The
-// hash has no salt, so that two runs can still be compared. Redacting a trace
-// twice changes nothing more.
+// hash has no salt, so that two runs can still be compared. It renews the ids,
+// which are a hash of that text too. Redacting twice changes nothing more.
 func (t *Trace) Redact() {
 	for s := range t.Root.All() {
 		s.Error = ""
@@ -70,6 +72,7 @@ func (t *Trace) Redact() {
 		s.Attrs.SetStr(KeyAddress, hashKeys(s.Attrs.Str(KeyAddress)))
 		s.Attrs.SetStr(KeyProviderAlias, hashKeys(s.Attrs.Str(KeyProviderAlias)))
 	}
+	t.Identify()
 }
 
 func hashKeys(address string) string {

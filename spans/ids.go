@@ -18,7 +18,10 @@ func (id SpanID) String() string  { return hex.EncodeToString(id[:]) }
 
 // Identify gives the trace and its spans ids that are a hash of their content,
 // so a backend merges a trace that is sent twice and keeps a changed one
-// apart. Call it after any change. A trace with a Parent keeps its trace id.
+// apart. A trace with a Parent keeps its trace id.
+//
+// Call it after setting a field. [Trace.Shift], [Trace.Prune] and
+// [Trace.Redact] call it themselves, and calling it again changes nothing.
 func (t *Trace) Identify() {
 	sum := t.digest()
 	if t.Parent == (SpanID{}) {
@@ -26,7 +29,8 @@ func (t *Trace) Identify() {
 	}
 	n := binary.BigEndian.Uint64(sum[len(t.ID):])
 	for s := range t.Root.All() {
-		if n++; n == 0 { // scatter keeps zero, which is not a valid id
+		n++
+		if n == 0 { // scatter keeps zero, which is not a valid id
 			n++
 		}
 		binary.BigEndian.PutUint64(s.ID[:], scatter(n))

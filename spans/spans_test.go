@@ -60,7 +60,8 @@ func TestValidate(t *testing.T) {
 		"after its last phase": func(p parts) { p.Root.End = time.UnixMilli(2000) },
 	} {
 		p := sample()
-		if spoil(p); p.Validate() == nil || !strings.Contains(p.Validate().Error(), want) {
+		spoil(p)
+		if p.Validate() == nil || !strings.Contains(p.Validate().Error(), want) {
 			t.Errorf("got %v, want %q", p.Validate(), want)
 		}
 	}
@@ -80,14 +81,41 @@ func TestIDsFollowContent(t *testing.T) {
 	} {
 		p := sample()
 		change(p)
-		if p.Identify(); p.ID == first.ID || p.Root.ID == first.Root.ID {
+		p.Identify()
+		if p.ID == first.ID || p.Root.ID == first.Root.ID {
 			t.Errorf("another %s left the ids as they were", name)
 		}
 	}
 	p := sample()
 	p.ID, p.Parent = spans.TraceID{1}, spans.SpanID{2}
-	if p.Identify(); p.ID != (spans.TraceID{1}) || p.Root.ID == first.Root.ID {
+	p.Identify()
+	if p.ID != (spans.TraceID{1}) || p.Root.ID == first.Root.ID {
 		t.Errorf("under a parent got the trace %v and the run %v", p.ID, p.Root.ID)
+	}
+}
+
+func TestEditsRenewTheIDs(t *testing.T) {
+	first := sample()
+	for name, edit := range map[string]func(parts){
+		"Shift":  func(p parts) { p.Shift(time.Second) },
+		"Prune":  func(p parts) { p.Prune(100 * time.Millisecond) },
+		"Redact": parts.Redact,
+	} {
+		p := sample()
+		edit(p)
+		traceID, callID := p.ID, p.call.ID
+		if traceID == first.ID || callID == first.call.ID {
+			t.Errorf("%s left the ids as they were", name)
+		}
+		p.Identify()
+		if p.ID != traceID || p.call.ID != callID {
+			t.Errorf("Identify after %s gave other ids", name)
+		}
+	}
+	p := sample()
+	p.ID = spans.TraceID{1}
+	if n := p.Prune(time.Millisecond); n != 0 || p.ID != (spans.TraceID{1}) {
+		t.Errorf("pruning %d spans gave the id %s", n, p.ID)
 	}
 }
 
@@ -109,7 +137,8 @@ func TestRedact(t *testing.T) {
 	if strings.Contains(once, "private") || p.call.Name != "GET" || p.quick.Name != "a.quick[0]" || !p.slow.Failed || p.slow.Attrs.Str(spans.KeyAddress) != p.slow.Name {
 		t.Errorf("got:\n%s", once)
 	}
-	if p.Redact(); p.Dump() != once {
+	p.Redact()
+	if p.Dump() != once {
 		t.Errorf("a second time gave:\n%s", p.Dump())
 	}
 }

@@ -46,7 +46,6 @@ func (a *app) accept(in *input, run *convert.Run, file string) loadedRun {
 	}
 	if in.redact {
 		run.Trace.Redact()
-		run.Trace.Identify()
 	}
 	return loadedRun{run, file}
 }
