@@ -74,23 +74,24 @@ type Walk struct {
 // children in the order of [spans.Trace.Sort].
 func Analyze(trace *spans.Trace) *Report {
 	root := trace.Root
+	detail := detailOf(root)
 	r := &Report{
 		Name:        root.Name,
 		Command:     root.Attrs.Str(spans.KeyCommand),
 		Service:     root.Service,
-		LogLevel:    root.Attrs.Str(spans.KeyLogLevel),
+		LogLevel:    detail.level,
 		Start:       root.Start,
 		Duration:    root.Duration(),
-		Outcome:     outcomeOf(root),
+		Outcome:     OutcomeOf(trace),
 		Parallelism: int(root.Attrs.Int(spans.KeyParallelism)),
 		Failures:    failures(root),
 		Running:     running(root),
-		Caveats:     caveats(root),
+		Caveats:     caveats(root, detail),
 	}
-	e := evidence{Report: r, root: root, timeline: newTimeline(root)}
+	e := evidence{Report: r, root: root, detail: detail, timeline: newTimeline(root, detail), schedule: lastWalk(root, detail)}
 	r.Breakdown = e.timeline.share(root.Start, root.End).parts()
 	r.addTotals(root)
-	if e.schedule = lastWalk(root); e.schedule != nil {
+	if e.schedule != nil {
 		r.Walk = &Walk{Phase: e.schedule.phase, Duration: e.schedule.duration, CriticalPath: e.schedule.criticalPath()}
 		r.Walk.Predictions, r.Walk.NoPrediction = e.schedule.predict()
 	}
@@ -98,8 +99,9 @@ func Analyze(trace *spans.Trace) *Report {
 	return r
 }
 
-func outcomeOf(root *spans.Span) Outcome {
-	switch {
+// OutcomeOf returns how a run ended, without the cost of [Analyze].
+func OutcomeOf(trace *spans.Trace) Outcome {
+	switch root := trace.Root; {
 	case root.Attrs.Bool(spans.KeyInterrupted):
 		return Interrupted
 	case root.Timing == spans.Unfinished && !root.Failed:

@@ -91,14 +91,13 @@ type timeline struct {
 }
 
 // newTimeline takes a run, a resource or an RPC.
-func newTimeline(top *spans.Span) *timeline {
+func newTimeline(top *spans.Span, detail logDetail) *timeline {
 	t := &timeline{origin: top.Start}
-	traced := top.Attrs.Str(spans.KeyLogLevel) == "TRACE" && !hasWholeSeconds(top)
 	for s, parent := range top.All() {
 		switch s.Kind {
 		case spans.Run:
 		case spans.Phase:
-			t.add(s.Start, s.End, backdrop, phaseCategory(s, traced))
+			t.add(s.Start, s.End, backdrop, phaseCategory(s, detail))
 		case spans.Provider:
 			t.add(s.Start, startedBy(s, parent), starting, Plugins)
 		case spans.Resource:
@@ -202,13 +201,13 @@ func (t *tally) divide(d time.Duration, w weights) {
 	}
 }
 
-func phaseCategory(phase *spans.Span, traced bool) Category {
+func phaseCategory(phase *spans.Span, detail logDetail) Category {
 	switch {
 	case phase.Name == spans.PhaseStartUp:
 		return StartUp
 	case phase.Name == spans.PhaseLoadSchemas:
 		return Plugins
-	case !traced && (callsProviders(phase.Name) || phase.Name == spans.PhaseInit):
+	case !detail.showsAllWork() && (callsProviders(phase.Name) || phase.Name == spans.PhaseInit):
 		return Unexplained
 	}
 	return Core
@@ -290,6 +289,6 @@ func isIdleProvisioner(s, parent *spans.Span) bool {
 	return s.Attrs.Str(spans.KeyStep) == spans.StepProvisioner && parent.Kind != spans.Resource
 }
 
-func breakdownOf(s *spans.Span) []Part {
-	return newTimeline(s).share(s.Start, s.End).parts()
+func breakdownOf(s *spans.Span, detail logDetail) []Part {
+	return newTimeline(s, detail).share(s.Start, s.End).parts()
 }

@@ -8,12 +8,12 @@ import (
 	"github.com/tfspan/tfspan/spans"
 )
 
-func caveats(run *spans.Span) []string {
+func caveats(run *spans.Span, detail logDetail) []string {
 	var resources, inferred, guessed, strays, phases int
 	var silentStarts time.Duration
 	for s, parent := range run.All() {
 		switch {
-		case s.Kind == spans.Provider && run.Attrs.Str(spans.KeyLogLevel) != "TRACE":
+		case s.Kind == spans.Provider && !detail.isTrace():
 			silentStarts += max(0, startedBy(s, parent).Sub(s.Start)-startUpOf(s))
 		case s.Kind == spans.Phase:
 			phases++
@@ -35,21 +35,16 @@ func caveats(run *spans.Span) []string {
 			list = append(list, fmt.Sprintf(format, args...))
 		}
 	}
-	level, pruned := run.Attrs.Str(spans.KeyLogLevel), int(run.Attrs.Int(spans.KeyPrunedSpans))
+	pruned := int(run.Attrs.Int(spans.KeyPrunedSpans))
 	note(phases == 0, "The log has no lines from Terraform itself, so it shows no phases.")
-	note(hasWholeSeconds(run), "This version of Terraform logs whole seconds, so its own times are that coarse.")
-	note(inferred > resources/2 && level != "TRACE" && !isBelowDebug(run) && !hasWholeSeconds(run),
+	note(detail.wholeSeconds, "This version of Terraform logs whole seconds, so its own times are that coarse.")
+	note(inferred > resources/2 && !detail.isTrace() && !detail.isBelowDebug() && !detail.wholeSeconds,
 		"Most resources' times are inferred from nearby lines; TF_LOG=TRACE logs both ends.")
 	note(silentStarts > run.Duration()/10, "A provider's silence before its first logged work is counted as its start.")
-	note(isBelowDebug(run), "At %s the log has no API calls and no dependencies; TF_LOG=TRACE has.", level)
-	note(isBelowDebug(run) && inferred > 0, "Nor has it resources' ends, so their times and the critical path may be far off.")
+	note(detail.isBelowDebug(), "At %s the log has no API calls and no dependencies; TF_LOG=TRACE has.", detail.level)
+	note(detail.isBelowDebug() && inferred > 0, "Nor has it resources' ends, so their times and the critical path may be far off.")
 	note(guessed > 0, "For %s, the parent or the response is a guess.", words.Count(guessed, "span"))
 	note(strays > 0 && resources > 0, "%s could not be tied to a resource.", words.Count(strays, "call"))
 	note(pruned > 0, "The trace was pruned of %s, whose time counts as their parents' own.", words.Count(pruned, "short span"))
 	return list
-}
-
-func isBelowDebug(run *spans.Span) bool {
-	level := run.Attrs.Str(spans.KeyLogLevel)
-	return level == "INFO" || level == "WARN" || level == "ERROR"
 }

@@ -26,6 +26,7 @@ type Finding struct {
 type evidence struct {
 	*Report
 	root     *spans.Span
+	detail   logDetail
 	timeline *timeline
 	schedule *schedule // nil when Walk is
 }
@@ -51,7 +52,7 @@ func (e *evidence) findings() []Finding {
 // run was not at the prompt, and long enough to notice.
 func (e *evidence) matters(d time.Duration) bool {
 	least := time.Second
-	if hasWholeSeconds(e.root) && e.Duration < 3*time.Second {
+	if e.detail.wholeSeconds && e.Duration < 3*time.Second {
 		least = 3 * time.Second // a tick of the clock is no evidence
 	}
 	return d >= max((e.Duration-timeIn(e.Breakdown, Approval))/10, least)

@@ -138,7 +138,7 @@ func (e *evidence) unexplained() *Finding {
 	switch {
 	case !slices.ContainsFunc(e.root.Children, func(s *spans.Span) bool { return s.Kind == spans.Phase }):
 		advice = "Set TF_LOG rather than TF_LOG_PROVIDER, so that Terraform's own lines are kept."
-	case e.LogLevel == "TRACE":
+	case e.detail.isTrace():
 		advice = "Newer versions of Terraform log more."
 	}
 	return e.cost(Unexplained, "unexplained", "The log does not show what happened for %s.", advice)

@@ -64,7 +64,7 @@ func (e *evidence) polling() *Finding {
 }
 
 func (e *evidence) slowProvider() *Finding {
-	if isBelowDebug(e.root) || e.LogLevel == "DEBUG" && e.schedule != nil && e.schedule.isMostlyUnseen() {
+	if e.detail.isBelowDebug() || e.detail.isDebug() && e.schedule != nil && e.schedule.isMostlyUnseen() {
 		return e.cost(Provider, "slow_provider", "Work on resources took %s, and at "+e.LogLevel+" the log does not show what it was.",
 			"Record the run with TF_LOG=TRACE to see into it.")
 	}
@@ -86,7 +86,7 @@ func (e *evidence) slowProvider() *Finding {
 			continue // the calls may be its own
 		}
 		if s.Duration() > most && (s.Kind == spans.Resource || CategoryOf(s) == Provider && parent.Kind != spans.Resource) {
-			if own := timeIn(breakdownOf(s), Provider); own > most {
+			if own := timeIn(breakdownOf(s, e.detail), Provider); own > most {
 				worst, most = s, own
 			}
 		}

@@ -47,9 +47,9 @@ func (w *schedule) criticalPath() []Step {
 		attrs := t.span.Attrs
 		step := Step{
 			Span: t.span.ID, Address: t.span.Name, Type: attrs.Str(spans.KeyType), Action: attrs.Str(spans.KeyAction),
-			Duration: t.span.Duration(), WaitedFor: blocker, Breakdown: breakdownOf(t.span),
+			Duration: t.span.Duration(), Delay: t.start, WaitedFor: blocker, Breakdown: breakdownOf(t.span, w.detail),
 		}
-		if step.Delay = t.start; before != nil {
+		if before != nil {
 			step.Delay = max(0, t.start-before.end)
 		}
 		// Before 0.14, an apply visits a resource once just to prepare its state.

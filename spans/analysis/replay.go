@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"container/heap"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
@@ -50,11 +49,11 @@ func (w *schedule) unfitForReplay() string {
 		return "the run did not finish"
 	case w.run.Attrs.Int(spans.KeyPrunedSpans) > 0:
 		return "the trace was pruned, which drops short resources and their dependencies"
-	case isBelowDebug(w.run):
+	case w.detail.isBelowDebug():
 		return "the log shows no dependencies; one made with TF_LOG=TRACE does"
-	case hasWholeSeconds(w.run) && held < time.Duration(len(w.tasks))*5*time.Second:
+	case w.detail.wholeSeconds && held < time.Duration(len(w.tasks))*5*time.Second:
 		return "this version of Terraform logs whole seconds, too coarse for resources this quick"
-	case w.run.Attrs.Str(spans.KeyLogLevel) == "TRACE":
+	case w.detail.isTrace():
 		return ""
 	case w.strayTime() > held/10 || w.isMostlyUnseen() || covered < (w.intervalOf(w.scope).end-released)/2:
 		return "the log does not show when every resource ran; one made with TF_LOG=TRACE does"
@@ -83,13 +82,6 @@ func (w *schedule) strayTime() (total time.Duration) {
 		}
 	}
 	return total
-}
-
-// 0.9.11 · 0.14.0
-var wholeSecondVersion = regexp.MustCompile(`^0\.([0-9]|1[0-4])\.`)
-
-func hasWholeSeconds(run *spans.Span) bool {
-	return wholeSecondVersion.MatchString(run.Service.Version)
 }
 
 // replay returns the walk's duration with the given number of slots. Each task

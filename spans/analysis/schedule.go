@@ -15,6 +15,7 @@ const defaultSlots = 10
 // A schedule is one walk as it ran. Its times count from its first resource.
 type schedule struct {
 	run      *spans.Span
+	detail   logDetail
 	phase    string
 	scope    *spans.Span // the phase's span, or the run if there is none
 	origin   time.Time
@@ -42,7 +43,7 @@ type task struct {
 
 // lastWalk returns the last plan or apply that has resources, failing that the
 // last refresh or import, or nil.
-func lastWalk(run *spans.Span) *schedule {
+func lastWalk(run *spans.Span, detail logDetail) *schedule {
 	var phases []*spans.Span
 	for _, s := range run.Children {
 		if s.Kind == spans.Phase {
@@ -67,7 +68,7 @@ func lastWalk(run *spans.Span) *schedule {
 			}
 			w := walks[id]
 			if w == nil {
-				w = &schedule{run: run, phase: name, scope: id.scope}
+				w = &schedule{run: run, detail: detail, phase: name, scope: id.scope}
 				walks[id] = w
 				if last == nil || w.outranks(last) {
 					last = w
