@@ -2,6 +2,7 @@ package main
 
 import (
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -50,9 +51,8 @@ func gzipText(t *testing.T, text string) string {
 	t.Helper()
 	var out strings.Builder
 	w := gzip.NewWriter(&out)
-	if _, err := io.WriteString(w, text); err != nil || w.Close() != nil {
-		t.Fatal("cannot compress")
-	}
+	_, err := io.WriteString(w, text)
+	check(t, errors.Join(err, w.Close()))
 	return out.String()
 }
 

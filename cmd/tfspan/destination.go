@@ -53,7 +53,8 @@ func (d *destination) connect() (err error) {
 		}
 		d.options.Headers[strings.ToLower(name)] = value
 	}
-	if d.exporter, err = exporter.New(d.options); err != nil {
+	d.exporter, err = exporter.New(d.options)
+	if err != nil {
 		return err
 	}
 	if d.traceURL == "" && d.exporter.IsDefault() {

@@ -51,7 +51,8 @@ func (e *edits) resolve(a *app) error {
 	e.attrs, e.ambientAttrs = map[string]string{}, map[string]string{}
 	for _, pair := range e.attrFlags {
 		key, value, ok := strings.Cut(pair, "=")
-		if key = strings.TrimSpace(key); !ok || key == "" {
+		key = strings.TrimSpace(key)
+		if !ok || key == "" {
 			return usagef("--attr takes K=V, such as deployment.environment.name=staging")
 		}
 		e.attrs[key] = value
@@ -59,7 +60,8 @@ func (e *edits) resolve(a *app) error {
 	for i, pair := range strings.Split(os.Getenv("OTEL_RESOURCE_ATTRIBUTES"), ",") {
 		key, value, ok := strings.Cut(pair, "=")
 		value, err := url.PathUnescape(strings.TrimSpace(value))
-		if key = strings.TrimSpace(key); ok && key != "" && err == nil {
+		key = strings.TrimSpace(key)
+		if ok && key != "" && err == nil {
 			e.ambientAttrs[key] = value
 		} else if strings.TrimSpace(pair) != "" {
 			a.notef("ignoring entry %d of OTEL_RESOURCE_ATTRIBUTES: it is not a percent-encoded K=V", i+1)
@@ -75,11 +77,13 @@ func (e *edits) resolve(a *app) error {
 
 	const form = "00-<32 hex digits>-<16 hex digits>-01"
 	if e.parentFlag != "" {
-		if e.parent = parseTraceparent(e.parentFlag); !e.parent.IsValid() {
+		e.parent = parseTraceparent(e.parentFlag)
+		if !e.parent.IsValid() {
 			return usagef("--traceparent takes the form %s", form)
 		}
 	} else if value := os.Getenv("TRACEPARENT"); value != "" {
-		if e.ambientParent = parseTraceparent(value); !e.ambientParent.IsValid() {
+		e.ambientParent = parseTraceparent(value)
+		if !e.ambientParent.IsValid() {
 			a.notef("ignoring TRACEPARENT: it is not of the form %s", form)
 		}
 	}

@@ -41,7 +41,8 @@ func startPipeline(t *testing.T, folder string, addresses []string, settings ...
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		if _ = cmd.Wait(); t.Failed() {
+		_ = cmd.Wait()
+		if t.Failed() {
 			t.Log(log.String())
 		}
 	})

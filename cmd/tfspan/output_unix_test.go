@@ -22,7 +22,9 @@ func TestOutputNeverOverwritesAnInput(t *testing.T) {
 	file, err := os.OpenFile(log, os.O_RDWR|os.O_APPEND, 0)
 	check(t, err)
 	defer file.Close()
-	if execute([]string{"convert", "-", "-o", log}, file, io.Discard, io.Discard) != 1 || execute([]string{"convert", log}, nil, file, io.Discard) != 1 {
+	asStdin := execute([]string{"convert", "-", "-o", log}, file, io.Discard, io.Discard)
+	asStdout := execute([]string{"convert", log}, nil, file, io.Discard)
+	if asStdin != 1 || asStdout != 1 {
 		t.Error("a redirection hid that the output is the input")
 	}
 	if readFile(t, log) != content {

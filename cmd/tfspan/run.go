@@ -145,7 +145,8 @@ func (r *tracedRun) prepare() error {
 	r.edit.ambientAttrs = ambient
 	// The endpoint and the headers often come from a pipeline's secrets, whose
 	// mistakes must not stop a deployment.
-	if r.connectErr = r.to.connect(); r.connectErr != nil && r.strict {
+	r.connectErr = r.to.connect()
+	if r.connectErr != nil && r.strict {
 		return r.connectErr
 	}
 	return nil

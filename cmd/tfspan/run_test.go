@@ -91,7 +91,8 @@ func TestRunSavesWhatItCannotSend(t *testing.T) {
 			got := tfspan(runLine(t, test.flags, test.steps)...).want(t, test.status, test.want)
 			_, path, _ := strings.Cut(got.stderr, "to send it later: tfspan export ")
 			url, requests := okBackend(t)
-			if tfspan("export", strings.TrimSpace(path), "--endpoint", url).want(t, 0); requests.Load() != 1 {
+			tfspan("export", strings.TrimSpace(path), "--endpoint", url).want(t, 0)
+			if requests.Load() != 1 {
 				t.Errorf("%d requests", requests.Load())
 			}
 		})

@@ -78,7 +78,8 @@ func (j *job) press(t *testing.T, keys string) {
 
 func (j *job) wantStatus(t *testing.T, status int) {
 	t.Helper()
-	if _ = j.Wait(); j.ProcessState.ExitCode() != status {
+	_ = j.Wait()
+	if j.ProcessState.ExitCode() != status {
 		t.Errorf("%s, want exit status %d", j.ProcessState, status)
 	}
 }
@@ -148,7 +149,8 @@ func TestRunAfterDeathBySignal(t *testing.T) {
 	_, err := fmt.Sscanf(j.output(), "pid %d", &pid)
 	check(t, err)
 	check(t, syscall.Kill(pid, syscall.SIGKILL))
-	if j.wantStatus(t, 137); !savedRoot(t, "t.jsonl").Failed {
+	j.wantStatus(t, 137)
+	if !savedRoot(t, "t.jsonl").Failed {
 		t.Error("the run did not fail")
 	}
 }

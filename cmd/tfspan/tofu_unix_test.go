@@ -109,7 +109,8 @@ func TestTofuInterrupt(t *testing.T) {
 	for name, onTerminal := range map[string]bool{"Ctrl-C": true, "runner": false} {
 		t.Run(name, func(t *testing.T) {
 			j := startJob(t, onTerminal, "run", "-o", "t.jsonl", initTofu(t, provisioned("echo $((6*7)) begun; exec sleep 60")), "apply", "-auto-approve", "-no-color")
-			if j.await(t, "42 begun"); onTerminal {
+			j.await(t, "42 begun")
+			if onTerminal {
 				j.press(t, "\x03")
 			} else {
 				check(t, j.Process.Signal(syscall.SIGINT))

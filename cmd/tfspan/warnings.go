@@ -27,7 +27,8 @@ func (a *app) admit(message string) bool {
 		a.warnings.seen = map[string]int{}
 	}
 	wording := figure.ReplaceAllString(message, "")
-	if a.warnings.seen[wording]++; a.warnings.seen[wording] > maxAlike {
+	a.warnings.seen[wording]++
+	if a.warnings.seen[wording] > maxAlike {
 		a.warnings.hidden++
 		return false
 	}

@@ -235,7 +235,8 @@ func randomApply(seed uint64, resources int, slots int64) *spans.Span {
 			dep := random.IntN(i)
 			jobs[i].deps, jobs[dep].next = append(jobs[i].deps, dep), append(jobs[dep].next, i)
 		}
-		if jobs[i].unmet = len(jobs[i].deps); jobs[i].unmet == 0 {
+		jobs[i].unmet = len(jobs[i].deps)
+		if jobs[i].unmet == 0 {
 			ready = append(ready, i)
 		}
 	}
@@ -260,7 +261,8 @@ func randomApply(seed uint64, resources int, slots int64) *spans.Span {
 		slices.SortFunc(started, func(a, b int) int { return jobs[a].span.End.Compare(jobs[b].span.End) })
 		now = jobs[started[0]].ready
 		for _, i := range jobs[started[0]].next {
-			if jobs[i].unmet--; jobs[i].unmet == 0 {
+			jobs[i].unmet--
+			if jobs[i].unmet == 0 {
 				jobs[i].ready, ready = now, append(ready, i)
 			}
 		}

@@ -61,7 +61,8 @@ func running(run *spans.Span) []Activity {
 				visit(s)
 				continue
 			}
-			if activity.Doing = doing(s); activity.Doing == "" && parent.Kind == spans.Provider && s.Kind != spans.Resource {
+			activity.Doing = doing(s)
+			if activity.Doing == "" && parent.Kind == spans.Provider && s.Kind != spans.Resource {
 				activity.Doing = "in " + parent.Name
 			}
 			list = append(list, activity)

@@ -127,7 +127,8 @@ func (e *evidence) noGain(slots int, gain time.Duration) *Finding {
 	}
 	var chain time.Duration
 	for _, step := range e.Walk.CriticalPath {
-		if chain += step.Duration; step.WaitedFor == Slot {
+		chain += step.Duration
+		if step.WaitedFor == Slot {
 			return f
 		}
 	}

@@ -172,7 +172,8 @@ func (e *evidence) retries() *Finding {
 		}
 	}
 	total, _ := e.stake(Backoff)
-	if total = min(total, backoff); !e.matters(total) {
+	total = min(total, backoff)
+	if !e.matters(total) {
 		return nil
 	}
 	return &Finding{

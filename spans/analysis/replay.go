@@ -66,7 +66,8 @@ func (w *schedule) unfitForReplay() string {
 func (w *schedule) isMostlyUnseen() bool {
 	var held, unseen time.Duration
 	for _, t := range w.tasks {
-		if held += t.end - t.start; t.span.Timing == spans.Inferred && len(t.span.Children) == 0 {
+		held += t.end - t.start
+		if t.span.Timing == spans.Inferred && len(t.span.Children) == 0 {
 			unseen += t.end - t.start
 		}
 	}
@@ -100,7 +101,8 @@ func (w *schedule) replay(slots int) time.Duration {
 		heap.Push(&delayed, entry{max(now, t.released) + w.readyAt(t) - t.unblockedAt(), t})
 	}
 	for _, t := range w.tasks {
-		if unmet[t.index] = len(t.deps); len(t.deps) == 0 {
+		unmet[t.index] = len(t.deps)
+		if len(t.deps) == 0 {
 			unblock(t, 0)
 		}
 		for _, dep := range t.deps {
@@ -112,7 +114,8 @@ func (w *schedule) replay(slots int) time.Duration {
 		now = slices.Min(append(delayed.next(), started.next()...))
 		for started.isDue(now) {
 			for _, t := range dependents[started.take().index] {
-				if unmet[t.index]--; unmet[t.index] == 0 {
+				unmet[t.index]--
+				if unmet[t.index] == 0 {
 					unblock(t, now)
 				}
 			}

@@ -173,7 +173,8 @@ func (c *comparison) group(p pair) Group {
 	rate := c.callRate(p)
 	g.Base.PerResource, g.New.PerResource = rate.base, rate.next
 
-	switch g.Reason = c.obstacle(p); {
+	g.Reason = c.obstacle(p)
+	switch {
 	case g.Reason != "":
 		g.Verdict = NotComparable
 	case g.Base.Count == 0:

@@ -30,11 +30,16 @@ type Capture struct {
 
 // Start makes a private directory and works out the logging from the variables
 // that the user has set.
-func Start() (c *Capture, err error) {
-	c = new(Capture)
-	if c.dir, err = os.MkdirTemp("", "tfspan-"); err != nil {
+func Start() (*Capture, error) {
+	temp, err := filepath.Abs(os.TempDir()) // a wrapper may change directory
+	if err != nil {
 		return nil, err
 	}
+	dir, err := os.MkdirTemp(temp, "tfspan-")
+	if err != nil {
+		return nil, err
+	}
+	c := &Capture{dir: dir}
 	if err := c.start(); err != nil {
 		return nil, errors.Join(err, c.Remove())
 	}
@@ -42,20 +47,20 @@ func Start() (c *Capture, err error) {
 }
 
 func (c *Capture) start() (err error) {
-	if c.dir, err = filepath.Abs(c.dir); err != nil { // a wrapper may change directory
+	c.Stdout, err = newStream(filepath.Join(c.dir, "terraform.out"))
+	if err != nil {
 		return err
 	}
-	if c.Stdout, err = newStream(filepath.Join(c.dir, "terraform.out")); err != nil {
-		return err
-	}
-	if c.Stderr, err = newStream(filepath.Join(c.dir, "terraform.err")); err != nil {
+	c.Stderr, err = newStream(filepath.Join(c.dir, "terraform.err"))
+	if err != nil {
 		return err
 	}
 	userChoseLevel := slices.ContainsFunc([]string{"TF_LOG", "TF_LOG_CORE", "TF_LOG_PROVIDER"}, isSet)
 	if !userChoseLevel {
 		c.Env = lightLogging()
 	}
-	switch c.LogPath = os.Getenv("TF_LOG_PATH"); {
+	c.LogPath = os.Getenv("TF_LOG_PATH")
+	switch {
 	case c.LogPath == "" && userChoseLevel, c.LogPath == "/dev/stderr":
 		c.LogPath = c.Stderr.Name()
 		return nil
@@ -66,10 +71,11 @@ func (c *Capture) start() (err error) {
 		c.LogPath = filepath.Join(c.dir, "terraform.log")
 		c.Env = append(c.Env, "TF_LOG_PATH="+c.LogPath)
 	}
-	if c.before, err = os.Stat(c.LogPath); err == nil {
-		if !c.before.Mode().IsRegular() {
+	if info, err := os.Stat(c.LogPath); err == nil {
+		if !info.Mode().IsRegular() {
 			return fmt.Errorf("TF_LOG_PATH is %s, which cannot be read back", c.LogPath)
 		}
+		c.before = info
 		return nil
 	}
 	log, err := create(c.LogPath) // Terraform would let everyone read it

@@ -38,12 +38,11 @@ func (*forwarder) run(_ *os.Process, signals <-chan os.Signal, exited <-chan str
 
 // openTerminal leaves the command a pipe. Terraform colours its output whatever
 // it writes to, but cannot turn on a console's escape codes through a pipe.
-func (r *relay) openTerminal() bool {
+func (r *relay) openTerminal() {
 	var mode uint32
 	if screen, ok := r.to.(*os.File); ok && windows.GetConsoleMode(windows.Handle(screen.Fd()), &mode) == nil {
 		_ = windows.SetConsoleMode(windows.Handle(screen.Fd()), mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING)
 	}
-	return false
 }
 
 func isClosedPipe(err error) bool {

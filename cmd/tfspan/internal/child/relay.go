@@ -27,7 +27,8 @@ type relay struct {
 // colours its output as it would have.
 func newRelay(to, copyTo io.Writer) (r *relay, err error) {
 	r = &relay{to: to, copy: copyTo, stopResizing: func() {}}
-	if !r.openTerminal() {
+	r.openTerminal()
+	if r.ourEnd == nil {
 		r.ourEnd, r.childEnd, err = os.Pipe()
 	}
 	return r, err
@@ -50,20 +51,31 @@ func (r *relay) run(exited <-chan struct{}) {
 	for running := true; running; {
 		select {
 		case chunk, ok := <-chunks:
-			if !ok || !r.pass(chunk) {
+			if !ok {
+				return
+			}
+			if err := r.pass(chunk); err != nil {
 				return
 			}
 		case <-exited:
 			running = false
 		}
 	}
-	// Time spent writing to a slow reader does not count.
+	r.linger(chunks)
+}
+
+// linger passes on what comes after the command has exited. Time spent writing
+// to a slow reader does not count.
+func (r *relay) linger(chunks <-chan []byte) {
 	for wait, room := lingerTime, lingerBytes; room > 0; {
 		began := time.Now()
 		select {
 		case chunk, ok := <-chunks:
+			if !ok {
+				return
+			}
 			wait, room = wait-time.Since(began), room-len(chunk)
-			if !ok || !r.pass(chunk) {
+			if err := r.pass(chunk); err != nil {
 				return
 			}
 		case <-time.After(wait):
@@ -88,17 +100,17 @@ func (r *relay) read(chunks chan<- []byte, done <-chan struct{}) {
 	}
 }
 
-// pass reports whether the stream is still open. When our reader has gone, the
-// command's goes too, as it would have without us.
-func (r *relay) pass(chunk []byte) bool {
+// pass fails only when our reader has gone. The command's then goes too, as it
+// would have without us.
+func (r *relay) pass(chunk []byte) error {
 	_, _ = r.copy.Write(chunk)
 	_, err := r.to.Write(chunk)
 	if isClosedPipe(err) {
 		_ = r.ourEnd.Close()
-		return false
+		return err
 	}
 	if r.err == nil {
 		r.err = err
 	}
-	return true
+	return nil
 }

@@ -56,7 +56,10 @@ func (f *forwarder) startWitness() {
 	witness.Env = []string{}
 	ask, askErr := witness.StdinPipe()
 	answer, answerErr := witness.StdoutPipe()
-	if askErr == nil && answerErr == nil && witness.Start() == nil {
+	if askErr != nil || answerErr != nil {
+		return
+	}
+	if err := witness.Start(); err == nil {
 		f.witness, f.ask, f.answer = witness, ask, answer
 	}
 }

@@ -15,14 +15,14 @@ import (
 // openTerminal makes the relay a pseudo-terminal, if it writes to a terminal
 // and the system has one to give. It carries output only: the command keeps the
 // user's terminal for its input and for Ctrl-C.
-func (r *relay) openTerminal() bool {
+func (r *relay) openTerminal() {
 	screen, ok := r.to.(*os.File)
 	if !ok || !term.IsTerminal(int(screen.Fd())) {
-		return false
+		return
 	}
 	ourEnd, childEnd, err := pty.Open()
 	if err != nil {
-		return false
+		return
 	}
 	r.ourEnd, r.childEnd = ourEnd, childEnd
 	// Otherwise both terminals would turn \n into \r\n.
@@ -42,7 +42,6 @@ func (r *relay) openTerminal() bool {
 		close(resized)
 		<-stopped
 	}
-	return true
 }
 
 func isClosedPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }

@@ -166,7 +166,8 @@ func shortProvider(name string) string { return strings.TrimPrefix(name, "terraf
 func fromTo(base, next string) string { return base + " → " + next }
 
 func signed(d time.Duration) string {
-	if d = d.Round(time.Millisecond); d > 0 {
+	d = d.Round(time.Millisecond)
+	if d > 0 {
 		return "+" + words.Duration(d)
 	}
 	return words.Duration(d)

@@ -49,7 +49,8 @@ func TestColourWrapsOnlyStyledText(t *testing.T) {
 	p := NewPage(&out, Text)
 	p.colour = true
 	p.Paragraph((Bold | Red).Of("bad"), Code.Of(" \x1b[0m"))
-	if want := "  \x1b[1;31mbad\x1b[0m \\x1b[0m\n"; p.Flush() != nil || out.String() != want {
+	err := p.Flush()
+	if want := "  \x1b[1;31mbad\x1b[0m \\x1b[0m\n"; err != nil || out.String() != want {
 		t.Errorf("got %q, want %q", &out, want)
 	}
 }

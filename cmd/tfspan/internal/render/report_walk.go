@@ -67,7 +67,8 @@ func (l Leg) Name() string {
 	}
 	counts, commonest := map[string]int{}, ""
 	for _, step := range l {
-		if counts[step.Type]++; counts[step.Type] > counts[commonest] {
+		counts[step.Type]++
+		if counts[step.Type] > counts[commonest] {
 			commonest = step.Type
 		}
 	}
