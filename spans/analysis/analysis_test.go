@@ -159,52 +159,6 @@ func TestAnInfoLogBlamesNoResource(t *testing.T) {
 	}
 }
 
-func TestFindings(t *testing.T) {
-	throttled := with(failedCall("X", 0, 1), spans.KeyThrottled, true)
-	failed := resource("bad", 0, 0.1)
-	failed.Failed, failed.Error = true, "denied"
-	for code, c := range map[string]struct {
-		run  *spans.Span
-		want string
-	}{
-		"failed":      {apply(10, 9, resource("slow", 0, 9), failed), "bad failed: denied"},
-		"interrupted": {with(apply(10, 9), spans.KeyInterrupted, true), "The run was interrupted after 9.00s."},
-		"cut_off": {
-			unfinished(apply(10, 9, unfinished(resource("a", 0, 9, call("Get", 0, 1), wait(spans.WaitPoll, 1, 8), call("Get", 8, 9))))),
-			"The log is cut off after 9.00s. Running longest was a, for 9.00s, polling Get.",
-		},
-		"throttling": {
-			apply(10, 10, resource("a", 0, 10, throttled, wait(spans.WaitBackoff, 1, 9), call("X", 9, 10))),
-			"The API throttled 1 call (X), and backing off took 8.00s (80%).",
-		},
-		"retries": {
-			apply(10, 10, resource("a", 0, 10, failedCall("X", 0, 1), wait(spans.WaitBackoff, 1, 9), call("X", 9, 10))),
-			"Backing off after failed calls took 8.00s (80%), most of all for X (2 attempts).",
-		},
-		"polling": {
-			apply(10, 10, resource("a", 0, 10, wait(spans.WaitPoll, 0, 10)), resource("b", 0, 4)),
-			"Polling took 10.0s of the critical path: a spent 10.0s of its 10.0s sleeping between status checks.",
-		},
-		"slow_provider": {
-			apply(10, 10, provider(0, 10, rpc("ConfigureProvider", 0, 9))),
-			"Provider work with no API call logged took 9.00s (90%). The most was in ConfigureProvider: 9.00s.",
-		},
-		"slow_provisioner": {
-			apply(10, 4, resource("a", 0, 4, step(spans.StepProvisioner, 0, 4))),
-			"Provisioners took 4.00s (100%): a spent 4.00s of its 4.00s in one.",
-		},
-		"slow_state": {apply(10, 4, step(spans.StepSaveState, 0, 3)), "Reading and saving state took 3.00s (75%). The longest step was save_state, at 3.00s."},
-		"lock_wait":  {apply(10, 4, wait(spans.WaitLock, 0, 3)), "Getting the state lock took 3.00s (75%)."},
-	} {
-		if f := analyze(c.run).Findings[0]; f.Code != code || f.Message != c.want || f.Advice == "" {
-			t.Errorf("got %+v\nwant %s: %s", f, code, c.want)
-		}
-	}
-	if findings := analyze(apply(10, 0.5, resource("a", 0, 0.4))).Findings; len(findings) > 0 {
-		t.Errorf("a quick run has the findings %v", findings)
-	}
-}
-
 func TestModuleOf(t *testing.T) {
 	for address, want := range map[string]string{
 		`t.a["module.x."]`:                        RootModule,

@@ -11,8 +11,8 @@ import (
 func Example() {
 	// Traces usually come from package convert. These are ten API calls each.
 	trace := func(version string, latency time.Duration) *spans.Trace {
-		now := time.Now()
-		run := &spans.Span{Kind: spans.Run, Service: spans.Service{Name: "terraform"}, Start: now, End: now}
+		start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+		run := &spans.Span{Kind: spans.Run, Service: spans.Service{Name: "terraform"}, Start: start, End: start}
 		for range 10 {
 			call := &spans.Span{
 				Kind: spans.HTTP, Name: "SSM.GetParameter", Start: run.End, End: run.End.Add(latency),
