@@ -13,7 +13,7 @@ import (
 
 // startAction runs the GitHub Action's last step as a runner would. In command,
 // $terraform is fakeTerraform. The runner's files are in the working directory.
-func startAction(t *testing.T, command string) *job {
+func startAction(t *testing.T, command string) *process {
 	_, script, _ := strings.Cut(readFile(t, "../../deploy/github/action.yml"), "run: |\n")
 	inJob(t)
 	dir, err := os.Getwd()
@@ -37,9 +37,9 @@ func TestActionStopsAtAFailure(t *testing.T) {
 }
 
 func TestActionPassesACancellationOn(t *testing.T) {
-	j := startAction(t, "$terraform signals exit=1")
+	j := startAction(t, "$terraform signal exit=1")
 	j.await(t, " ready")
 	check(t, j.Process.Signal(syscall.SIGINT))
-	j.await(t, "1 of interrupt.")
+	j.await(t, "got interrupt")
 	j.wantStatus(t, 1)
 }

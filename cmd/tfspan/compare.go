@@ -11,6 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/load"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/render"
 	"github.com/tfspan/tfspan/convert"
 	"github.com/tfspan/tfspan/internal/words"
@@ -21,7 +24,7 @@ import (
 // statusRegression is the exit status under --fail-on-regression.
 const statusRegression = 3
 
-func (a *app) compareCommand() *cobra.Command {
+func compareCommand(std files.Streams, con *console.Console) *cobra.Command {
 	var (
 		in         input
 		base, next side
@@ -57,24 +60,25 @@ or --new-run picks another.`,
 			if in.ui != "" {
 				return usagef(`--ui belongs to one LOG: apply it with "tfspan convert" and compare the result`)
 			}
-			if err := in.check(slices.Concat(base.logs, next.logs)); err != nil {
+			loader, err := in.loader(std, con, slices.Concat(base.logs, next.logs))
+			if err != nil {
 				return err
 			}
 			for _, s := range []*side{&base, &next} {
-				if err := a.loadSide(s, in); err != nil {
+				if err := s.load(*loader, con); err != nil {
 					return err
 				}
 			}
 			result := compare.Compare(&base.runs, &next.runs, opts)
 			view := render.Comparison{Result: result, Options: opts, BaseLogs: base.names, NewLogs: next.names, All: all}
-			if err := view.Write(a.stdout, format); err != nil {
+			if err := view.Write(std.Out, format); err != nil {
 				return err
 			}
 			for _, warning := range result.Warnings {
-				a.notef("%s", render.Printable(warning))
+				con.Notef("%s", render.Printable(warning))
 			}
 			if n := len(result.Regressions()); gate && n > 0 {
-				a.notef("found %s", words.PlainCount(n, "regression"))
+				con.Notef("found %s", words.PlainCount(n, "regression"))
 				return exitStatus(statusRegression)
 			}
 			return nil
@@ -104,30 +108,32 @@ type side struct {
 	names []string // of what was read
 }
 
-// loadSide adds one run of each LOG, and lets go of its trace.
-func (a *app) loadSide(s *side, in input) error {
-	chosen := cmp.Or(s.run, in.run)
-	in.run = cmp.Or(chosen, convert.LastRun)
+// load adds one run of each LOG, and lets go of its trace.
+func (s *side) load(loader load.Loader, con *console.Console) error {
+	chosen := cmp.Or(int(s.run), loader.Run)
+	loader.Run = cmp.Or(chosen, convert.LastRun)
 	seen := map[spans.SpanID]string{}
-	for run, err := range a.load(&in, s.logs...) {
-		if err != nil {
-			return err
+	for _, log := range s.logs {
+		for run, err := range loader.Runs(log) {
+			if err != nil {
+				return err
+			}
+			name := files.Name(log)
+			if run.Number > 1 && chosen == 0 {
+				con.Notef("%s holds %s: comparing the last; --run, --base-run or --new-run picks another", name, words.PlainCount(run.Number, "run"))
+			}
+			if run.Number > 1 || chosen > 0 {
+				name = fmt.Sprintf("%s (run %d)", name, run.Number)
+			}
+			// A copy would pass for a repeat, and make noise look significant.
+			if first, ok := seen[run.Trace.Root.ID]; ok {
+				con.Notef("%s is the same run as %s, so it counts once", name, first)
+				continue
+			}
+			seen[run.Trace.Root.ID] = name
+			s.runs.Add(run.Trace)
+			s.names = append(s.names, name)
 		}
-		name := run.file
-		if run.Number > 1 || chosen > 0 {
-			name = fmt.Sprintf("%s (run %d)", run.file, run.Number)
-		}
-		if run.Number > 1 && chosen == 0 {
-			a.notef("%s holds %s: comparing the last; --run, --base-run or --new-run picks another", run.file, words.PlainCount(run.Number, "run"))
-		}
-		// A copy would pass for a repeat, and make noise look significant.
-		if first, ok := seen[run.Trace.Root.ID]; ok {
-			a.notef("%s is the same run as %s, so it counts once", name, first)
-			continue
-		}
-		seen[run.Trace.Root.ID] = name
-		s.runs.Add(run.Trace)
-		s.names = append(s.names, name)
 	}
 	return nil
 }

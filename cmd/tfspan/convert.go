@@ -5,13 +5,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/edit"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
 	"github.com/tfspan/tfspan/exporter"
 )
 
-func (a *app) convertCommand() *cobra.Command {
+func convertCommand(std files.Streams, con *console.Console) *cobra.Command {
 	var (
 		in     input
-		edit   edits
+		edits  edit.Options
 		output string
 	)
 	cmd := &cobra.Command{
@@ -25,17 +28,25 @@ it in place of the log.`,
   tfspan convert apply.log.gz --ui apply.out --redact > apply.jsonl`,
 		Args: needLogs,
 		RunE: func(_ *cobra.Command, logs []string) error {
-			if err := edit.resolve(a); err != nil {
+			editor, err := edit.New(edits, con)
+			if err != nil {
+				return usageError{err}
+			}
+			loader, err := in.loader(std, con, logs)
+			if err != nil {
 				return err
 			}
-			return a.writeOutput(output, in.files(logs...), func(w io.Writer) error {
-				for run, err := range a.load(&in, logs...) {
-					if err != nil {
-						return err
-					}
-					edit.apply(a, run)
-					if err := exporter.Write(w, run.Trace); err != nil {
-						return err
+			out := files.Outputs{Streams: std, Inputs: in.paths(logs)}
+			return out.Write(output, func(w io.Writer) error {
+				for _, log := range logs {
+					for run, err := range loader.Runs(log) {
+						if err != nil {
+							return err
+						}
+						editor.Apply(run.Trace, con.About(files.Name(log), run))
+						if err := exporter.Write(w, run.Trace); err != nil {
+							return err
+						}
 					}
 				}
 				return nil
@@ -44,7 +55,7 @@ it in place of the log.`,
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of standard output")
 	in.addFlags(cmd)
-	edit.addFlags(cmd)
-	edit.addShiftFlag(cmd)
+	addEditFlags(cmd, &edits)
+	addShiftFlag(cmd, &edits)
 	return cmd
 }

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tfspan/tfspan/spans"
@@ -31,7 +32,7 @@ func shortLog(command string, start time.Time, length time.Duration) string {
 `, start.Format(layout), start.Add(length).Format(layout), command)
 }
 
-var logStart = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+var logStart = time.Date(2020, 3, 1, 12, 0, 0, 0, time.UTC)
 
 // keyedTrace is a run with one resource of a millisecond.
 func keyedTrace(name string, length time.Duration) *spans.Trace {
@@ -96,13 +97,15 @@ func TestEditsRenewTheIDs(t *testing.T) {
 		"--redact":                     func(t *spans.Trace) bool { return !strings.Contains(t.Dump(), "ana") },
 		"--attr team=a=b":              func(t *spans.Trace) bool { return t.Resource.Str("team") == "a=b" },
 		"--min-duration 5ms":           func(t *spans.Trace) bool { return t.Len() == 1 && t.Root.Attrs.Int(spans.KeyPrunedSpans) == 1 },
-		"--shift-to-now":               func(t *spans.Trace) bool { return time.Since(t.Root.End).Abs() < time.Hour },
+		"--shift-to-now":               func(t *spans.Trace) bool { return t.Root.End.Equal(time.Now()) },
 		"--traceparent " + traceparent: func(t *spans.Trace) bool { return t.ID.String() == parentTraceID && t.Parent.String() == parentSpanID },
 	} {
-		got := parseTraces(t, tfspan(append(strings.Fields("convert "+flags), path)...).want(t, 0).stdout)[0]
-		if !holds(got) || got.ID == original.ID || got.Root.ID == original.Root.ID {
-			t.Errorf("%s gives %s:\n%s", flags, got.ID, got.Dump())
-		}
+		synctest.Test(t, func(t *testing.T) { // its clock stands still
+			got := parseTraces(t, tfspan(append(strings.Fields("convert "+flags), path)...).want(t, 0).stdout)[0]
+			if !holds(got) || got.ID == original.ID || got.Root.ID == original.Root.ID {
+				t.Errorf("%s gives %s:\n%s", flags, got.ID, got.Dump())
+			}
+		})
 	}
 	tfspan("convert", path, "--min-duration", "5ms").want(t, 0, "pruned 1 span shorter than 5ms")
 }
@@ -173,7 +176,7 @@ func TestRepeatedWarningsAreCounted(t *testing.T) {
 		traces = append(traces, keyedTrace("a", time.Duration(i+1)*time.Second))
 	}
 	got := tfspan("convert", savedFile(t, traces...), "--min-duration", "5ms").want(t, 0, "left out 197 more warnings")
-	if n := strings.Count(got.stderr, "\n"); n != maxAlike+1 {
+	if n := strings.Count(got.stderr, "\n"); n != 4 {
 		t.Errorf("%d lines on standard error", n)
 	}
 }

@@ -4,13 +4,18 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/edit"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/send"
 )
 
-func (a *app) exportCommand() *cobra.Command {
+func exportCommand(std files.Streams, con *console.Console) *cobra.Command {
 	var (
-		in   input
-		edit edits
-		to   destination
+		in    input
+		edits edit.Options
+		to    send.Options
 	)
 	cmd := &cobra.Command{
 		Use:   "export LOG...",
@@ -25,35 +30,45 @@ server accepts every span.`,
   tfspan export plan.jsonl --endpoint https://tempo.example.com --header X-Scope-OrgID=infra`,
 		Args: needLogs,
 		RunE: func(cmd *cobra.Command, logs []string) error {
-			if err := edit.resolve(a); err != nil {
-				return err
-			}
-			if err := to.connect(); err != nil {
+			editor, err := edit.New(edits, con)
+			if err != nil {
 				return usageError{err}
 			}
-			defer to.exporter.Close()
-			for run, err := range a.load(&in, logs...) {
-				if err != nil {
-					return err
-				}
-				if to.skips(a, run) {
-					continue
-				}
-				edit.apply(a, run)
-				line, err := to.send(cmd.Context(), a, run)
-				if err != nil {
-					return err
-				}
-				if _, err := fmt.Fprintln(a.stdout, printable(line)); err != nil {
-					return err
+			sender := send.New(to, con)
+			defer sender.Close()
+			if err := sender.Err(); err != nil {
+				return usageError{err}
+			}
+			loader, err := in.loader(std, con, logs)
+			if err != nil {
+				return err
+			}
+			for _, log := range logs {
+				for run, err := range loader.Runs(log) {
+					if err != nil {
+						return err
+					}
+					remarkf := con.About(files.Name(log), run)
+					if why := sender.WhySkip(run.Trace); why != "" {
+						remarkf("%s", why)
+						continue
+					}
+					editor.Apply(run.Trace, remarkf)
+					line, err := sender.Send(cmd.Context(), run.Trace, remarkf)
+					if err != nil {
+						return err
+					}
+					if _, err := fmt.Fprintln(std.Out, line); err != nil {
+						return err
+					}
 				}
 			}
 			return nil
 		},
 	}
-	to.addFlags(cmd)
+	addSendFlags(cmd, &to)
 	in.addFlags(cmd)
-	edit.addFlags(cmd)
-	edit.addShiftFlag(cmd)
+	addEditFlags(cmd, &edits)
+	addShiftFlag(cmd, &edits)
 	return cmd
 }

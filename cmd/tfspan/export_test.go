@@ -9,8 +9,6 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
-
-	"github.com/tfspan/tfspan/spans"
 )
 
 // okBackend accepts OTLP over HTTP and counts the requests.
@@ -54,26 +52,6 @@ func TestExportPrintsEachTrace(t *testing.T) {
 		failed.ID.String() + "  short  1s  2 spans  failed  https://ui.test/" + failed.ID.String() + "?x\n"
 	if got.stdout != want || requests.Load() != 2 {
 		t.Errorf("after %d requests:\n%swant:\n%s", requests.Load(), got.stdout, want)
-	}
-}
-
-func TestOnlyTheDefaultEndpointLinksToJaeger(t *testing.T) {
-	id := spans.TraceID{0xab}
-	for _, test := range []struct{ endpoint, template, want string }{
-		{"", "", "http://localhost:16686/trace/" + id.String()},
-		{"otel.test:4317", "", ""},
-		{"", "https://ui.test/", "https://ui.test/" + id.String()},
-		{"", `https://ui.test/?q={"id":"{traceId}"}`, `https://ui.test/?q={"id":"` + id.String() + `"}`},
-	} {
-		d := destination{traceURL: test.template}
-		d.options.Endpoint = test.endpoint
-		if err := d.connect(); err != nil { // nothing is dialled before a send
-			t.Fatal(err)
-		}
-		d.exporter.Close()
-		if got := traceLink(d.traceURL, id); got != test.want {
-			t.Errorf("got %q, want %q", got, test.want)
-		}
 	}
 }
 

@@ -4,17 +4,22 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
+// The last digits of a p-value depend on the processor.
+var longFraction = regexp.MustCompile(`(\.[0-9]{8})[0-9]+`)
+
 func TestGoldenOutputs(t *testing.T) {
 	t.Chdir("../../testdata") // compare prints the names of its logs
-	slower := atHalfSpeed(t, "apply.log.gz")
+	slower := stretched(t, "apply.log.gz", 5)
 	for name, line := range map[string]string{
 		"report-apply":   "report apply.log.gz --ui apply.out",
 		"report-cut-off": "report runs/cut-off.log",
@@ -25,6 +30,7 @@ func TestGoldenOutputs(t *testing.T) {
 		for format, extension := range map[string]string{"text": ".txt", "markdown": ".md", "json": ".json"} {
 			t.Run(name+extension, func(t *testing.T) {
 				got := tfspanWithInput(slower, append(strings.Fields(line), "--format", format)...).want(t, 0).stdout
+				got = longFraction.ReplaceAllString(got, "$1")
 				golden := filepath.Join("reports", name+extension)
 				if *update {
 					check(t, os.WriteFile(golden, []byte(got), 0o666))
@@ -37,12 +43,12 @@ func TestGoldenOutputs(t *testing.T) {
 	}
 }
 
-// atHalfSpeed returns the saved trace of a log in which everything takes twice as long.
-func atHalfSpeed(t *testing.T, log string) string {
+// stretched returns the saved trace of a log with every time multiplied.
+func stretched(t *testing.T, log string, factor time.Duration) string {
 	trace := parseTraces(t, tfspan("convert", log).want(t, 0).stdout)[0]
 	origin := trace.Root.Start
 	for s := range trace.Root.All() {
-		s.Start, s.End = s.Start.Add(s.Start.Sub(origin)), s.End.Add(s.End.Sub(origin))
+		s.Start, s.End = origin.Add(factor*s.Start.Sub(origin)), origin.Add(factor*s.End.Sub(origin))
 	}
 	trace.Identify()
 	return readFile(t, savedFile(t, trace))

@@ -22,7 +22,7 @@ const asTfspan, asTerraform = "as-tfspan", "as-terraform"
 
 func actIfAsked() {
 	if len(os.Args) > 1 && os.Args[1] == asTfspan {
-		os.Args = os.Args[1:]
+		os.Args, echoTime = os.Args[1:], 0
 		main()
 	}
 	if len(os.Args) > 1 && os.Args[1] == asTerraform {
@@ -92,20 +92,16 @@ func fakeTerraform(steps []string) int {
 			for {
 				fmt.Println("Still creating...")
 			}
-		case "signals":
-			countSignals()
+		case "signal":
+			awaitSignal()
 		}
 	}
 	return 0
 }
 
-// countSignals waits for a signal, and then long enough to see any echo of it.
-func countSignals() {
-	signals := make(chan os.Signal, 8)
+func awaitSignal() {
+	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	fmt.Printf("pid %d ready\n", os.Getpid())
-	first := <-signals
-	time.Sleep(700 * time.Millisecond)
-	fmt.Printf("%d of %v.\n", 1+len(signals), first)
-	signal.Stop(signals)
+	fmt.Println("got", <-signals)
 }

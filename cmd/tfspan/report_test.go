@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/render"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/viewer"
 	"github.com/tfspan/tfspan/convert"
 	"github.com/tfspan/tfspan/spans"
 )
@@ -253,11 +254,11 @@ func TestReportAddsUpOnOtherPeoplesLogs(t *testing.T) {
 
 func BenchmarkReportAndView(b *testing.B) {
 	for _, resources := range []int{1000, 10000} {
-		run := loadedRun{Run: &convert.Run{Number: 1, Trace: walkTrace(resources, "k")}}
-		runs := func(yield func(loadedRun, error) bool) { yield(run, nil) }
+		run := &convert.Run{Number: 1, Trace: walkTrace(resources, "k")}
+		runs := func(yield func(*convert.Run, error) bool) { yield(run, nil) }
 		for name, write := range map[string]func() error{
-			"report": func() error { return writeReport(io.Discard, render.Text, render.DefaultTop, runs) },
-			"view":   func() error { return writePage(io.Discard, runs) },
+			"report": func() error { return render.WriteReports(io.Discard, render.Text, render.DefaultTop, runs) },
+			"view":   func() error { return viewer.Write(io.Discard, runs) },
 		} {
 			b.Run(fmt.Sprintf("%s/%d", name, resources), func(b *testing.B) {
 				for b.Loop() {

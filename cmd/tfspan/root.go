@@ -7,26 +7,28 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfspan/tfspan/cmd/tfspan/internal/render"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/load"
 )
 
 // version is set by the release build.
 var version string
 
-// An app is one invocation. Results go to stdout and all else to stderr.
-type app struct {
-	stdin          io.Reader
-	stdout, stderr io.Writer
+// Tests set these to zero, so that none has to wait.
+var (
+	// progressDelay is how long work goes on before it gets a bar.
+	progressDelay = 700 * time.Millisecond
+	// echoTime is how late a signal may come and still be the one that ended
+	// the command under run, rather than a request to stop sending.
+	echoTime = 200 * time.Millisecond
+)
 
-	warnings warningLimit
-	// holdsSignals is set by a command that handles interrupts itself.
-	holdsSignals bool
-}
-
-func (a *app) rootCommand() *cobra.Command {
+func rootCommand(std files.Streams, con *console.Console) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tfspan",
 		Short: "Turn a Terraform or OpenTofu debug log into a trace",
@@ -44,12 +46,12 @@ for standard input.`,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
-		a.compareCommand(),
-		a.convertCommand(),
-		a.exportCommand(),
-		a.reportCommand(),
-		a.viewCommand(),
-		a.runCommand(),
+		compareCommand(std, con),
+		convertCommand(std, con),
+		exportCommand(std, con),
+		reportCommand(std, con),
+		viewCommand(std, con),
+		runCommand(std, con),
 	)
 	return root
 }
@@ -72,8 +74,8 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // execute runs a command line and returns its exit status.
 func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
-	root := a.rootCommand()
+	con := console.New(stderr, progressDelay)
+	root := rootCommand(files.Streams{In: stdin, Out: stdout, Err: stderr}, con)
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -82,34 +84,19 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
 
 	cmd, err := root.ExecuteC()
-	a.reportHiddenWarnings()
+	con.NoteHidden()
 	if err == nil {
 		return 0
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	a.notef("%s", strings.TrimSpace(err.Error()))
-	if errors.As(err, new(usageError)) || !parsed {
+	con.Notef("%s", strings.TrimSpace(err.Error()))
+	if errors.As(err, new(usageError)) || errors.Is(err, load.ErrSavedWithUI) || !parsed {
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return statusUsage
 	}
 	return statusFailed
-}
-
-// notef prints a message on standard error.
-func (a *app) notef(format string, args ...any) {
-	fmt.Fprintf(a.stderr, "tfspan: %s\n", printable(fmt.Sprintf(format, args...)))
-}
-
-// printable spells out the characters that a terminal would act on, and indents
-// every line after the first so that none can pass for a message of its own.
-func printable(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = render.Printable(strings.TrimPrefix(line, "\t"))
-	}
-	return strings.Join(lines, "\n  ")
 }
 
 func buildVersion() string {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -74,15 +76,17 @@ func TestRunKeepsTheExitStatus(t *testing.T) {
 }
 
 func TestRunSavesWhatItCannotSend(t *testing.T) {
-	dead := "--timeout 300ms --endpoint " + freeAddress(t)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }))
+	defer server.Close()
+	strict := "--strict --endpoint " + server.URL
 	for _, test := range []struct {
 		flags, steps string
 		status       int
 		want         string
 	}{
-		{dead, "", 0, "refused"},
-		{dead + " --strict", "", 1, "refused"},
-		{dead + " --strict", "exit=3", 3, "refused"},
+		{"--endpoint " + freeAddress(t), "", 0, "refused"},
+		{strict, "", 1, "credentials"},
+		{strict, "exit=3", 3, "credentials"},
 		{"--endpoint ftp://h", "", 0, "not of the form"},
 		{"-o missing/t.jsonl", "", 0, "cannot save the trace"},
 	} {

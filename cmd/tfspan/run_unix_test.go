@@ -21,32 +21,32 @@ import (
 	"github.com/tfspan/tfspan/spans"
 )
 
-// A job is tfspan running as a process, in a session of its own.
-type job struct {
+// A process is tfspan running in a session of its own.
+type process struct {
 	*exec.Cmd
 	terminal *os.File // nil under a CI runner
 	mu       sync.Mutex
 	printed  strings.Builder
 }
 
-func (j *job) Write(data []byte) (int, error) {
+func (j *process) Write(data []byte) (int, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.printed.Write(data)
 }
 
-func (j *job) output() string {
+func (j *process) output() string {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.printed.String()
 }
 
-func startJob(t *testing.T, onTerminal bool, args ...string) *job {
+func startJob(t *testing.T, onTerminal bool, args ...string) *process {
 	return startProcess(t, onTerminal, tfspanProcess(t, args...))
 }
 
-func startProcess(t *testing.T, onTerminal bool, cmd *exec.Cmd) *job {
-	j := &job{Cmd: cmd}
+func startProcess(t *testing.T, onTerminal bool, cmd *exec.Cmd) *process {
+	j := &process{Cmd: cmd}
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("the job printed:\n%.4000s", j.output())
@@ -66,17 +66,17 @@ func startProcess(t *testing.T, onTerminal bool, cmd *exec.Cmd) *job {
 	return j
 }
 
-func (j *job) await(t *testing.T, text string) {
+func (j *process) await(t *testing.T, text string) {
 	t.Helper()
 	eventually(t, strconv.Quote(text), func() bool { return strings.Contains(j.output(), text) })
 }
 
-func (j *job) press(t *testing.T, keys string) {
+func (j *process) press(t *testing.T, keys string) {
 	_, err := j.terminal.WriteString(keys)
 	check(t, err)
 }
 
-func (j *job) wantStatus(t *testing.T, status int) {
+func (j *process) wantStatus(t *testing.T, status int) {
 	t.Helper()
 	_ = j.Wait()
 	if j.ProcessState.ExitCode() != status {
@@ -84,37 +84,17 @@ func (j *job) wantStatus(t *testing.T, status int) {
 	}
 }
 
-func TestASignalReachesTheCommandOnce(t *testing.T) {
-	toPID := func(t *testing.T, j *job, s syscall.Signal) { check(t, syscall.Kill(j.Process.Pid, s)) }
-	toGroup := func(t *testing.T, j *job, s syscall.Signal) { check(t, syscall.Kill(-j.Process.Pid, s)) }
-	for name, test := range map[string]struct {
-		onTerminal bool
-		signal     syscall.Signal
-		send       func(*testing.T, *job, syscall.Signal)
-	}{
-		"Ctrl-C":               {true, syscall.SIGINT, func(t *testing.T, j *job, _ syscall.Signal) { j.press(t, "\x03") }},
-		"kill on a terminal":   {true, syscall.SIGINT, toPID},
-		"SIGINT to tfspan":     {false, syscall.SIGINT, toPID},
-		"SIGINT to the group":  {false, syscall.SIGINT, toGroup},
-		"SIGTERM to tfspan":    {false, syscall.SIGTERM, toPID},
-		"SIGTERM to the group": {false, syscall.SIGTERM, toGroup},
-		"both, as timeout does": {false, syscall.SIGTERM, func(t *testing.T, j *job, s syscall.Signal) {
-			toPID(t, j, s)
-			toGroup(t, j, s)
-		}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			out := filepath.Join(t.TempDir(), "t.jsonl")
-			j := startJob(t, test.onTerminal, append([]string{"run", "-o", out}, runLine(t, "", "signals signals exit=1")[1:]...)...)
-			for round := 1; round <= 2; round++ { // a deliberate second one gets through too
-				eventually(t, "the command", func() bool { return strings.Count(j.output(), " ready") == round })
-				test.send(t, j, test.signal)
-			}
+// Package child tests the signals that reach the command without our help.
+func TestRunPassesSignalsOnAndSavesTheTrace(t *testing.T) {
+	for _, sent := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+		t.Run(sent.String(), func(t *testing.T) {
+			inJob(t)
+			j := startJob(t, false, runLine(t, "-o t.jsonl", "signal exit=1")...)
+			j.await(t, " ready")
+			check(t, j.Process.Signal(sent))
 			j.wantStatus(t, 1)
-			j.await(t, "saved the trace")
-			if strings.Count(j.output(), fmt.Sprintf("1 of %v.", test.signal)) != 2 || !savedRoot(t, out).Attrs.Bool(spans.KeyInterrupted) {
-				t.Error("the signals did not arrive once each, or the trace does not say so")
+			if !strings.Contains(j.output(), "got "+sent.String()) || !savedRoot(t, "t.jsonl").Attrs.Bool(spans.KeyInterrupted) {
+				t.Error("the signal did not arrive, or the trace does not say so")
 			}
 		})
 	}
@@ -143,7 +123,7 @@ func TestRunKeepsMergedStreamsInOrder(t *testing.T) {
 
 func TestRunAfterDeathBySignal(t *testing.T) {
 	inJob(t)
-	j := startJob(t, false, runLine(t, "-o t.jsonl", "signals")...)
+	j := startJob(t, false, runLine(t, "-o t.jsonl", "signal")...)
 	j.await(t, " ready")
 	var pid int
 	_, err := fmt.Sscanf(j.output(), "pid %d", &pid)
@@ -186,7 +166,6 @@ func TestInterruptWhileSendingSavesTheTrace(t *testing.T) {
 	conn, err := silent.Accept()
 	check(t, err)
 	defer conn.Close()
-	time.Sleep(2 * echoTime)
 	check(t, j.Process.Signal(syscall.SIGINT))
 	j.wantStatus(t, 3)
 	if saved, _ := filepath.Glob("tfspan-*.jsonl"); len(saved) != 1 {

@@ -1,18 +1,17 @@
 package main
 
 import (
-	"errors"
 	"io"
-	"iter"
-	"os"
 
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/viewer"
 )
 
-func (a *app) viewCommand() *cobra.Command {
+func viewCommand(std files.Streams, con *console.Console) *cobra.Command {
 	var (
 		in     input
 		output string
@@ -27,11 +26,16 @@ as a CI artifact.`,
   tfspan view apply.log --redact -o apply.html`,
 		Args: needOneLog,
 		RunE: func(_ *cobra.Command, logs []string) error {
-			write := func(w io.Writer) error { return writePage(w, a.load(&in, logs...)) }
-			if output != "" {
-				return a.writeOutput(output, in.files(logs...), write)
+			loader, err := in.loader(std, con, logs)
+			if err != nil {
+				return err
 			}
-			return a.openPage(write)
+			write := func(w io.Writer) error { return viewer.Write(w, loader.Runs(logs[0])) }
+			if output == "" {
+				return openPage(std, con, write)
+			}
+			out := files.Outputs{Streams: std, Inputs: in.paths(logs)}
+			return out.Write(output, write)
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "only write the page, to `FILE` or - for standard output")
@@ -39,38 +43,16 @@ as a CI artifact.`,
 	return cmd
 }
 
-// writePage writes the runs as one HTML page.
-func writePage(w io.Writer, runs iter.Seq2[loadedRun, error]) error {
-	return viewer.Write(w, func(yield func(viewer.Run, error) bool) {
-		for run, err := range runs {
-			if err != nil {
-				yield(viewer.Run{}, err)
-				return
-			}
-			if !yield(viewer.Run{Number: run.Number, Trace: run.Trace}, nil) {
-				return
-			}
-		}
-	})
-}
-
 // openPage leaves its file behind, since the browser reads it after we exit.
-func (a *app) openPage(write func(io.Writer) error) error {
-	file, err := os.CreateTemp("", "tfspan-*.html")
+func openPage(std files.Streams, con *console.Console, write func(io.Writer) error) error {
+	path, err := files.WriteTemp("tfspan-*.html", write)
 	if err != nil {
 		return err
 	}
-	stop := removeOnInterrupt(file.Name())
-	err = errors.Join(write(file), file.Close())
-	stop()
-	if err != nil {
-		_ = os.Remove(file.Name())
-		return err
-	}
-	a.notef("wrote %s", file.Name())
-	browser.Stdout, browser.Stderr = a.stderr, a.stderr
-	if err := browser.OpenFile(file.Name()); err != nil {
-		a.notef("cannot start a browser, so open the file yourself: %v", err)
+	con.Notef("wrote %s", path)
+	browser.Stdout, browser.Stderr = std.Err, std.Err
+	if err := browser.OpenFile(path); err != nil {
+		con.Notef("cannot start a browser, so open the file yourself: %v", err)
 	}
 	return nil
 }

@@ -42,6 +42,12 @@ type Result struct {
 
 // Run waits for the command. An error means that it did not start.
 func (c *Command) Run() (Result, error) {
+	forwarder := newForwarder()
+	defer forwarder.close()
+	return c.run(forwarder)
+}
+
+func (c *Command) run(forwarder *forwarder) (Result, error) {
 	cmd := exec.Command(c.Args[0], c.Args[1:]...)
 	if errors.Is(cmd.Err, exec.ErrDot) { // the user's PATH asks for it, as in a shell
 		cmd.Err = nil
@@ -64,8 +70,6 @@ func (c *Command) Run() (Result, error) {
 		relays, cmd.Stderr = append(relays, stderr), stderr.childEnd
 	}
 
-	forwarder := newForwarder()
-	defer forwarder.close()
 	result := Result{Start: time.Now()}
 	if err := cmd.Start(); err != nil {
 		return Result{}, err

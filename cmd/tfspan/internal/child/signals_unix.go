@@ -42,10 +42,14 @@ type forwarder struct {
 	witness *exec.Cmd // nil where there is no shell
 	ask     io.Writer
 	answer  io.Reader
+
+	// settle waits for settleTime, and handled follows each signal. Tests replace
+	// them to take the steps one at a time.
+	settle, handled func()
 }
 
 func newForwarder() *forwarder {
-	f := new(forwarder)
+	f := &forwarder{settle: func() { time.Sleep(settleTime) }, handled: func() {}}
 	f.startWitness()
 	return f
 }
@@ -80,7 +84,7 @@ func (f *forwarder) run(command *os.Process, signals <-chan os.Signal, exited <-
 			return interrupted
 		case received := <-signals:
 			interrupted = true
-			time.Sleep(settleTime)
+			f.settle()
 			shared := f.wasShared(received)
 			for len(signals) > 0 {
 				<-signals
@@ -88,6 +92,7 @@ func (f *forwarder) run(command *os.Process, signals <-chan os.Signal, exited <-
 			if !shared {
 				_ = command.Signal(received) // fails if it has just exited
 			}
+			f.handled()
 		}
 	}
 }

@@ -7,9 +7,9 @@ import (
 	"github.com/tfspan/tfspan/spans/analysis"
 )
 
-// RunJSON is one run of `report --format json`. Its names are a public
+// runJSON is one run of `report --format json`. Its names are a public
 // contract, listed in docs/report.md. Lists are never null.
-type RunJSON struct {
+type runJSON struct {
 	Run            int              `json:"run"`
 	Name           string           `json:"name"`
 	Command        string           `json:"command"`
@@ -94,9 +94,9 @@ type (
 	}
 )
 
-// ReportJSON returns the report of a log's run, counting from 1.
-func ReportJSON(number int, r *analysis.Report) RunJSON {
-	out := RunJSON{
+// newRunJSON returns the report of a log's run, counting from 1.
+func newRunJSON(number int, r *analysis.Report) runJSON {
+	out := runJSON{
 		Run: number, Name: r.Name, Command: r.Command, Version: r.Service.Version, LogLevel: r.LogLevel,
 		Start: r.Start, Outcome: r.Outcome, DurationMS: ms(r.Duration), Breakdown: partsJSON(r.Breakdown),
 		Calls: r.Calls, ThrottledCalls: r.ThrottledCalls, Caveats: append([]string{}, r.Caveats...),

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/render"
+	"github.com/tfspan/tfspan/convert"
 	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
 	"github.com/tfspan/tfspan/spans/analysis"
@@ -59,15 +60,9 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"isSet":      func(id spans.SpanID) bool { return id != spans.SpanID{} },
 }).Parse(pageHTML + summaryHTML))
 
-// A Run is a trace and its place in its log, from 1.
-type Run struct {
-	Number int
-	Trace  *spans.Trace
-}
-
 // Write writes the page, holding one run at a time. It writes nothing when the
 // first thing that runs yields is an error.
-func Write(w io.Writer, runs iter.Seq2[Run, error]) error {
+func Write(w io.Writer, runs iter.Seq2[*convert.Run, error]) error {
 	script := "'use strict';\n" + wordsJS + treeJS + waterfallJS + pageJS
 	digest := sha256.Sum256([]byte(script))
 	frame := map[string]any{
@@ -95,7 +90,7 @@ func Write(w io.Writer, runs iter.Seq2[Run, error]) error {
 
 // writeRun writes a run's summary and then its spans, which are too many to
 // pass through a template.
-func writeRun(out *bufio.Writer, run Run) error {
+func writeRun(out *bufio.Writer, run *convert.Run) error {
 	report := analysis.Analyze(run.Trace)
 	if err := templates.ExecuteTemplate(out, "run", map[string]any{"Number": run.Number, "Report": report}); err != nil {
 		return err

@@ -1,4 +1,4 @@
-package main
+package console
 
 import (
 	"io"
@@ -10,17 +10,14 @@ import (
 	"golang.org/x/term"
 )
 
-// progressDelay is how long work goes on before it gets a bar.
-var progressDelay = 700 * time.Millisecond
-
-// A progress is a bar on standard error, drawn only on a terminal.
-type progress struct {
-	mu      sync.Mutex // a log may be read ahead by another goroutine
-	bar     *progressbar.ProgressBar
-	newBar  func() *progressbar.ProgressBar // nil when there is no terminal
-	started time.Time
-	done    int64
-	paused  bool
+// A Progress is a bar that is drawn only on a terminal.
+type Progress struct {
+	mu     sync.Mutex // a log may be read ahead by another goroutine
+	bar    *progressbar.ProgressBar
+	newBar func() *progressbar.ProgressBar // nil when there is no terminal
+	due    time.Time                       // when the bar may first be drawn
+	done   int64
+	paused bool
 }
 
 func isTerminal(stream any) bool {
@@ -28,13 +25,13 @@ func isTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-// newProgress takes a total of -1 for work of unknown size. The label is one
+// Progress takes a total of -1 for work of unknown size. The label is one
 // word, since a bar that wraps can be neither redrawn nor cleared.
-func (a *app) newProgress(label string, total int64) *progress {
-	p := &progress{started: time.Now()}
+func (c *Console) Progress(label string, total int64) *Progress {
+	p := &Progress{due: time.Now().Add(c.progressDelay)}
 	// What writes into a pipe, such as Terraform, may be using the terminal.
-	if total > 0 && isTerminal(a.stderr) && os.Getenv("TERM") != "dumb" {
-		p.newBar = func() *progressbar.ProgressBar { return newBar(a.stderr, label, total) }
+	if total > 0 && isTerminal(c.out) && os.Getenv("TERM") != "dumb" {
+		p.newBar = func() *progressbar.ProgressBar { return newBar(c.out, label, total) }
 	}
 	return p
 }
@@ -50,16 +47,17 @@ func newBar(w io.Writer, label string, total int64) *progressbar.ProgressBar {
 }
 
 // Write counts bytes.
-func (p *progress) Write(data []byte) (int, error) {
-	p.add(len(data))
+func (p *Progress) Write(data []byte) (int, error) {
+	p.Add(len(data))
 	return len(data), nil
 }
 
-func (p *progress) add(n int) {
+// Add counts work that is done.
+func (p *Progress) Add(n int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.done += int64(n)
-	if p.newBar == nil || p.paused || time.Since(p.started) < progressDelay {
+	if p.newBar == nil || p.paused || time.Now().Before(p.due) {
 		return
 	}
 	if p.bar == nil {
@@ -68,8 +66,8 @@ func (p *progress) add(n int) {
 	_ = p.bar.Set64(p.done) // fails only when a log has grown past its total
 }
 
-// pause clears the bar, so that the terminal is free until resume.
-func (p *progress) pause() {
+// Pause clears the bar, so that the terminal is free until [Progress.Resume].
+func (p *Progress) Pause() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.bar != nil && !p.paused {
@@ -78,7 +76,8 @@ func (p *progress) pause() {
 	p.paused = true
 }
 
-func (p *progress) resume() {
+// Resume lets the bar be drawn again.
+func (p *Progress) Resume() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.paused = false

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"time"
@@ -11,6 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/load"
 	"github.com/tfspan/tfspan/convert"
 )
 
@@ -27,41 +29,36 @@ func (in *input) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&in.ui, "ui", "", "`FILE` with Terraform's own output (human or -json), which ties calls to resources")
 	flags.Var(&in.run, "run", "read only run `N` of a log, counting from 1, or \"last\"")
 	flags.Var(&in.timezone, "timezone", "`ZONE` of a log from Terraform 0.14 or older, such as Europe/Paris or +07:00")
-	in.addRedactFlag(cmd)
+	addRedactFlag(cmd, &in.redact)
 }
 
-func (in *input) addRedactFlag(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&in.redact, "redact", false, "hash instance keys, and drop URLs and error summaries")
+func addRedactFlag(cmd *cobra.Command, redact *bool) {
+	cmd.Flags().BoolVar(redact, "redact", false, "hash instance keys, and drop URLs and error summaries")
 }
 
-// files returns every path that reading logs opens, for [app.writeOutput].
-func (in *input) files(logs ...string) []string {
+// paths returns every path that reading logs opens, for [files.Outputs].
+func (in *input) paths(logs []string) []string {
 	if in.ui == "" {
 		return logs
 	}
 	return append(slices.Clip(logs), in.ui)
 }
 
-// check finds what it can before any output is made.
-func (in *input) check(logs []string) error {
+// loader finds what is wrong with the logs before any output is made.
+func (in *input) loader(std files.Streams, con *console.Console, logs []string) (*load.Loader, error) {
 	if in.ui != "" && len(logs) > 1 {
-		return usagef("--ui belongs to one run, so it takes one LOG")
+		return nil, usagef("--ui belongs to one run, so it takes one LOG")
 	}
-	files := in.files(logs...)
-	if i := slices.Index(files, "-"); i >= 0 && slices.Contains(files[i+1:], "-") {
-		return usagef("standard input (-) can be read only once")
+	paths := in.paths(logs)
+	if i := slices.Index(paths, "-"); i >= 0 && slices.Contains(paths[i+1:], "-") {
+		return nil, usagef("standard input (-) can be read only once")
 	}
-	for _, path := range files {
-		if path == "-" {
-			continue
-		}
-		if info, err := os.Stat(path); err != nil {
-			return fileError(path, err)
-		} else if info.IsDir() {
-			return fmt.Errorf("%s: is a directory", path)
+	for _, path := range paths {
+		if err := files.CheckInput(path); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return &load.Loader{Streams: std, Console: con, UI: in.ui, Run: int(in.run), Timezone: in.timezone.Location, Redact: in.redact}, nil
 }
 
 // needLogs is a [cobra.PositionalArgs] for LOG....

@@ -1,4 +1,5 @@
-package main
+// Package load reads the runs of a LOG: a debug log or a saved trace.
+package load
 
 import (
 	"bufio"
@@ -6,61 +7,60 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"time"
 
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
 	"github.com/tfspan/tfspan/convert"
 	"github.com/tfspan/tfspan/exporter"
 	"github.com/tfspan/tfspan/internal/words"
 )
 
-// A loadedRun is a run with the name of the LOG that it came from.
-type loadedRun struct {
-	*convert.Run
-	file string
+// ErrSavedWithUI is the error for a saved trace when [Loader.UI] is set.
+var ErrSavedWithUI = errors.New("--ui needs the log that it was made from")
+
+// A Loader holds the choices of how to read a LOG.
+type Loader struct {
+	Streams files.Streams
+	Console *console.Console
+
+	UI       string // the path of Terraform's own output, or ""
+	Run      int    // as in [convert.Options]
+	Timezone *time.Location
+	Redact   bool
 }
 
-// load yields the chosen runs of each LOG, one at a time, after printing their
-// warnings. A LOG gives at least one run or an error, which ends the sequence.
-func (a *app) load(in *input, logs ...string) iter.Seq2[loadedRun, error] {
-	return func(yield func(loadedRun, error) bool) {
-		if err := in.check(logs); err != nil {
-			yield(loadedRun{}, err)
-			return
-		}
-		for _, path := range logs {
-			for run, err := range a.readLog(in, path) {
-				if err != nil {
-					yield(loadedRun{}, err)
-					return
-				}
-				if !yield(a.accept(in, run, displayName(path)), nil) {
-					return
-				}
+// Runs yields the chosen runs of a LOG, one at a time, each after printing its
+// warnings. There is at least one run or an error, which ends the sequence.
+func (l Loader) Runs(path string) iter.Seq2[*convert.Run, error] {
+	return func(yield func(*convert.Run, error) bool) {
+		for run, err := range l.read(path) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			l.Console.Warn(run.Warnings...)
+			if l.Redact {
+				run.Trace.Redact()
+			}
+			if !yield(run, nil) {
+				return
 			}
 		}
 	}
 }
 
-func (a *app) accept(in *input, run *convert.Run, file string) loadedRun {
-	for _, warning := range run.Warnings {
-		a.warn(warning)
-	}
-	if in.redact {
-		run.Trace.Redact()
-	}
-	return loadedRun{run, file}
-}
-
-func (a *app) readLog(in *input, path string) iter.Seq2[*convert.Run, error] {
+func (l Loader) read(path string) iter.Seq2[*convert.Run, error] {
 	return func(yield func(*convert.Run, error) bool) {
-		file, err := a.open(path)
+		file, err := l.Streams.Open(path)
 		if err != nil {
 			yield(nil, err)
 			return
 		}
 		defer file.Close()
-		opts := convert.Options{Name: displayName(path), Run: int(in.run), Timezone: in.timezone.Location}
-		if in.ui != "" {
-			ui, err := a.open(in.ui)
+		opts := convert.Options{Name: files.Name(path), Run: l.Run, Timezone: l.Timezone}
+		if l.UI != "" {
+			ui, err := l.Streams.Open(l.UI)
 			if err != nil {
 				yield(nil, err)
 				return
@@ -69,12 +69,12 @@ func (a *app) readLog(in *input, path string) iter.Seq2[*convert.Run, error] {
 			opts.UI = ui
 		}
 
-		bar := a.newProgress("reading", a.sizeOf(path))
-		defer bar.pause()
+		bar := l.Console.Progress("reading", l.Streams.Size(path))
+		defer bar.Pause()
 		log := bufio.NewReader(io.TeeReader(file, bar))
 		head, err := log.Peek(log.Size())
 		if err != nil && !errors.Is(err, io.EOF) {
-			yield(nil, fileError(opts.Name, err))
+			yield(nil, files.Error(opts.Name, err))
 			return
 		}
 		read := convert.Runs
@@ -82,14 +82,14 @@ func (a *app) readLog(in *input, path string) iter.Seq2[*convert.Run, error] {
 			read = savedRuns
 		}
 		for run, err := range read(log, opts) {
-			bar.pause()
+			bar.Pause()
 			if errors.Is(err, convert.ErrNotALog) {
 				err = fmt.Errorf("%w\nTo make one: TF_LOG=TRACE TF_LOG_PATH=plan.log terraform plan", err)
 			}
 			if !yield(run, err) {
 				return
 			}
-			bar.resume()
+			bar.Resume()
 		}
 	}
 }
@@ -98,7 +98,7 @@ func (a *app) readLog(in *input, path string) iter.Seq2[*convert.Run, error] {
 func savedRuns(file io.Reader, opts convert.Options) iter.Seq2[*convert.Run, error] {
 	return func(yield func(*convert.Run, error) bool) {
 		if opts.UI != nil {
-			yield(nil, usagef("%s is a saved trace: --ui needs the log that it was made from", opts.Name))
+			yield(nil, fmt.Errorf("%s is a saved trace: %w", opts.Name, ErrSavedWithUI))
 			return
 		}
 		run := new(convert.Run)
