@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -19,7 +18,7 @@ var longFraction = regexp.MustCompile(`(\.[0-9]{8})[0-9]+`)
 
 func TestGoldenOutputs(t *testing.T) {
 	t.Chdir("../../testdata") // compare prints the names of its logs
-	slower := stretched(t, "apply.log.gz", 5)
+	slower := fiveTimesSlower(t, "apply.log.gz")
 	for name, line := range map[string]string{
 		"report-apply":   "report apply.log.gz --ui apply.out",
 		"report-cut-off": "report runs/cut-off.log",
@@ -43,12 +42,12 @@ func TestGoldenOutputs(t *testing.T) {
 	}
 }
 
-// stretched returns the saved trace of a log with every time multiplied.
-func stretched(t *testing.T, log string, factor time.Duration) string {
+// fiveTimesSlower returns the saved trace of a log, stretched in time.
+func fiveTimesSlower(t *testing.T, log string) string {
 	trace := parseTraces(t, tfspan("convert", log).want(t, 0).stdout)[0]
 	origin := trace.Root.Start
 	for s := range trace.Root.All() {
-		s.Start, s.End = origin.Add(factor*s.Start.Sub(origin)), origin.Add(factor*s.End.Sub(origin))
+		s.Start, s.End = origin.Add(5*s.Start.Sub(origin)), origin.Add(5*s.End.Sub(origin))
 	}
 	trace.Identify()
 	return readFile(t, savedFile(t, trace))

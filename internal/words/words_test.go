@@ -18,13 +18,13 @@ func TestDuration(t *testing.T) {
 	cases := map[time.Duration]string{-2340 * time.Millisecond: "-2.34s", math.MinInt64: "-2562047h47m"}
 	for line := range strings.Lines(string(table)) {
 		var (
-			micros time.Duration
+			micros int64
 			want   string
 		)
 		if _, err := fmt.Sscan(line, &micros, &want); err != nil {
 			t.Fatalf("%q: %v", line, err)
 		}
-		cases[micros*time.Microsecond] = want
+		cases[time.Duration(micros)*time.Microsecond] = want
 	}
 	for d, want := range cases {
 		if got := Duration(d); got != want {
