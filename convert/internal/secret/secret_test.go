@@ -58,3 +58,16 @@ func TestSummaryIsShortPlainText(t *testing.T) {
 		t.Errorf("got %d bytes: %q", len(got), got)
 	}
 }
+
+func TestPathTellsATokenFromWhatIsDoneToOne(t *testing.T) {
+	for path, want := range map[string]string{
+		"/v1/auth/token/lookup-self":     "/v1/auth/token/lookup-self",
+		"/v1/auth/token/revoke-accessor": "/v1/auth/token/revoke-accessor",
+		"/v1/auth/token/open-sesame":     "/v1/auth/token/" + Redacted,
+	} {
+		var s Scrubber
+		if got := s.Path(path); got != want {
+			t.Errorf("%s became %s", path, got)
+		}
+	}
+}
