@@ -9,12 +9,13 @@ import (
 
 const retryTransportPrefix = "Retry Transport: request attempt "
 
-// apiDetails is the SDK's older logging transport, which Google, Okta, GitHub,
-// Kubernetes and many more use. Nothing ties a response to its request.
+// apiDetails is the SDK's older logging transport, which Google, GitHub, Datadog
+// and many more use. Only Vault's copy of it ties a response to its request.
 //
 //	Retry Transport: request attempt 1
 //	Google API Request Details:
 //	Google API Response Details:
+//	[056b4dea-33c1-4219-902f-7f4d6658047c] Vault API Request Details:
 var apiDetails = Dialect{opens: opensAPIDetails, Read: readAPIDetails}
 
 func opensAPIDetails(text string) bool {
@@ -30,6 +31,9 @@ func readAPIDetails(m Message) Entry {
 			return &Retry{Pairing: pairing, Attempt: n + 1}
 		}
 		return nil
+	}
+	if id, _, _ := strings.Cut(strings.TrimPrefix(line, "["), "] "); shape.IsUUID(id) {
+		pairing = Pairing{Key: token.Hash("details", id), Unique: true}
 	}
 	w := parseWire(m.Text)
 	if strings.Contains(line, " API Request") {
