@@ -25,9 +25,5 @@ func opensCloudflare(text string) bool {
 }
 
 func readCloudflare(m Message) Entry {
-	w, pairing := parseWire(m.Text), Pairing{Key: token.Hash("cloudflare")}
-	if w.method != "" {
-		return w.request(pairing)
-	}
-	return w.response(pairing)
+	return readDump(m.Text, Pairing{Key: token.Hash("cloudflare")})
 }

@@ -18,6 +18,8 @@ type Gatherer[T any] struct {
 	// open has more than one dump only while two processes of the binary write at once.
 	open    []*dump[T]
 	current *dump[T] // the one that the next line most likely belongs to
+	// logsRequests is set once a dialect that is no last resort has given one.
+	logsRequests bool
 }
 
 // A Gathered is a dump that has ended.
@@ -36,7 +38,7 @@ type dump[T any] struct {
 
 // Clone returns a gatherer that goes on by itself from the same point.
 func (g *Gatherer[T]) Clone() *Gatherer[T] {
-	clone := new(Gatherer[T])
+	clone := &Gatherer[T]{logsRequests: g.logsRequests}
 	for _, d := range g.open {
 		copied := *d
 		copied.lines = slices.Clip(d.lines)
@@ -50,6 +52,13 @@ func (g *Gatherer[T]) Clone() *Gatherer[T] {
 
 // Open begins a dump, and returns those that it ends.
 func (g *Gatherer[T]) Open(start T, dialect *Dialect, text string) (ended []Gathered[T]) {
+	if dialect.headless {
+		text, _, _ = strings.Cut(text, "\n") // any other lines are terminal output
+	}
+	// A request or status line looks like the start of a bare dump, but is part of any other.
+	if opensBareDump(text) && g.current != nil && !g.current.dialect.lastResort {
+		return g.Add(text)
+	}
 	// Keep the dumps that still lack their first line, unless they never get one.
 	for _, d := range slices.Clone(g.open) {
 		if d.started || len(g.open) > 4 {
@@ -123,5 +132,12 @@ func (g *Gatherer[T]) close(d *dump[T]) Gathered[T] {
 	case g.current == d:
 		g.current = g.open[0]
 	}
-	return Gathered[T]{d.start, d.dialect.Read(Message{Text: string(d.lines)})}
+	if d.dialect.lastResort && g.logsRequests {
+		return Gathered[T]{Start: d.start}
+	}
+	entry := d.dialect.Read(Message{Text: string(d.lines)})
+	if _, ok := entry.(*Request); ok && !d.dialect.lastResort {
+		g.logsRequests = true
+	}
+	return Gathered[T]{d.start, entry}
 }

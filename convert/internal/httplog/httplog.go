@@ -14,10 +14,18 @@ type Dialect struct {
 	// InFields is set for a dialect that needs a record's fields. Its message is
 	// always one record.
 	InFields bool
+	// lastResort is set for a dialect whose gathered dumps count only while the
+	// binary has logged no request in another.
+	lastResort bool
+	// headless is set for a dialect whose first line is already the request's or
+	// the response's, so that stray text after it would pass for the body.
+	headless bool
 }
 
+// The first dialect that opens a message has it.
 var dialects = []Dialect{
 	awsFields, awsDumpV1, awsDumpV2, transactionID, apiDetails, azureRM, azureAD, azapi, cloudflare, databricks,
+	keycloak, openStack, ociFailure, oci, bareDump,
 }
 
 // Find returns the dialect of the message that starts with text, or nil.
