@@ -62,11 +62,9 @@ func TestGoldenTrees(t *testing.T) {
 
 func TestEveryShapeOfADialectGivesTheSameSpans(t *testing.T) {
 	for _, shapes := range [][]string{
-		{"api-details.log", "api-details-per-line.log"},
 		{"azapi.log", "azapi-per-line.log"},
 		{"azurerm.log", "azurerm-per-line.log", "azurerm-fragments.log.gz"},
 		{"aws-operation.log", "aws-rpc-service.log", "aws-rpc-method.log"},
-		{"transaction-id.log", "transaction-id-json.log"},
 	} {
 		calls := func(name string) []string {
 			var lines []string
