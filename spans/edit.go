@@ -9,20 +9,21 @@ import (
 	"time"
 )
 
-// Shift moves the whole trace in time and renews its ids.
+// Shift moves the whole trace in time. Like the other edits it renews ids that
+// [Trace.Identify] gave, and leaves any that the caller has set.
 func (t *Trace) Shift(by time.Duration) {
+	defer t.renewIDsAfter()()
 	for s := range t.Root.All() {
 		s.Start, s.End = s.Start.Add(by), s.End.Add(by)
 	}
-	t.Identify()
 }
 
 // Prune removes the spans that are shorter than limit, adds their number to
 // [KeyPrunedSpans] and returns it. It keeps the phases and the approval, which
 // cover the run, and every span that failed or is unfinished, with its
-// ancestors. A link to a removed span goes with it. If any span was removed,
-// the ids are renewed.
+// ancestors. A link to a removed span goes with it.
 func (t *Trace) Prune(limit time.Duration) int {
+	defer t.renewIDsAfter()()
 	removed := map[*Span]bool{}
 	var prune func(s *Span) bool
 	prune = func(s *Span) bool {
@@ -41,7 +42,6 @@ func (t *Trace) Prune(limit time.Duration) int {
 		s.Links = slices.DeleteFunc(s.Links, func(link *Span) bool { return removed[link] })
 	}
 	t.Root.Attrs.SetInt(KeyPrunedSpans, t.Root.Attrs.Int(KeyPrunedSpans)+int64(len(removed)))
-	t.Identify()
 	return len(removed)
 }
 
@@ -58,9 +58,10 @@ var hashedKey = regexp.MustCompile(`^\["#[0-9a-f]{12}"\]$`)
 
 // Redact removes the user's text from the trace: it hashes instance keys,
 // drops failure summaries and URLs, and names REST calls by method alone. The
-// hash has no salt, so that two runs can still be compared. It renews the ids,
-// which are a hash of that text too. Redacting twice changes nothing more.
+// hash has no salt, so that two runs can still be compared. Redacting twice
+// changes nothing more.
 func (t *Trace) Redact() {
+	defer t.renewIDsAfter()()
 	for s := range t.Root.All() {
 		s.Error = ""
 		s.Attrs = slices.DeleteFunc(s.Attrs, func(a Attr) bool { return a.Key == KeyURL })
@@ -72,7 +73,6 @@ func (t *Trace) Redact() {
 		s.Attrs.SetStr(KeyAddress, hashKeys(s.Attrs.Str(KeyAddress)))
 		s.Attrs.SetStr(KeyProviderAlias, hashKeys(s.Attrs.Str(KeyProviderAlias)))
 	}
-	t.Identify()
 }
 
 func hashKeys(address string) string {

@@ -22,8 +22,9 @@ func (id SpanID) String() string  { return hex.EncodeToString(id[:]) }
 //
 // Call it after setting a field. [Trace.Shift], [Trace.Prune] and
 // [Trace.Redact] call it themselves, and calling it again changes nothing.
-func (t *Trace) Identify() {
-	sum := t.digest()
+func (t *Trace) Identify() { t.identify(t.digest()) }
+
+func (t *Trace) identify(sum []byte) {
 	if t.Parent == (SpanID{}) {
 		copy(t.ID[:], sum)
 	}
@@ -35,6 +36,18 @@ func (t *Trace) Identify() {
 		}
 		binary.BigEndian.PutUint64(s.ID[:], scatter(n))
 	}
+}
+
+// renewIDsAfter is called before an edit, and what it returns after it.
+func (t *Trace) renewIDsAfter() (renew func()) {
+	root := *t.Root
+	root.Children = nil // only its own id is wanted
+	probe := Trace{ID: t.ID, Parent: t.Parent, Root: &root}
+	probe.identify(t.digest())
+	if probe.ID != t.ID || root.ID != t.Root.ID {
+		return func() {}
+	}
+	return t.Identify
 }
 
 // scatter is a bijection, so distinct counters give distinct ids.

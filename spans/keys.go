@@ -53,7 +53,34 @@ const (
 	KeyRegion        = "cloud.region"
 	KeyAWSRequestID  = "aws.request_id"
 	KeyErrorType     = "error.type"
-	KeyThrottled     = "tfspan.throttled" // true, or absent
+	KeyThrottled     = "tfspan.throttled"      // true, or absent
+	KeyRetryAfterMS  = "tfspan.retry_after_ms" // integer; the wait that the response asked for
+)
+
+// Attributes that explain a [Match].
+const (
+	// KeyEvidence says what tied a call to its parent, or an RPC to its resource.
+	KeyEvidence = "tfspan.match.evidence"
+	// These are true or absent, and say what makes a call a [Guess].
+	KeyParentGuessed   = "tfspan.match.parent_guessed"
+	KeyResponseGuessed = "tfspan.match.response_guessed"
+)
+
+// The values of [KeyEvidence], from the strongest.
+const (
+	EvidenceRequestID   = "request_id"  // the call's lines carry the RPC's id
+	EvidenceIdentity    = "identity"    // it concerns the resource's object
+	EvidenceElimination = "elimination" // nothing else can have made it
+	EvidenceFit         = "fit"         // its times, its kind of object or its name suit the resource best
+)
+
+// KeyOperation is on a call that has a part in a long-running operation.
+const KeyOperation = "tfspan.operation"
+
+// The values of [KeyOperation].
+const (
+	OperationStart = "start" // its response announced the operation
+	OperationPoll  = "poll"  // it asks whether the operation is done
 )
 
 // KeyWaitReason is the attribute that says what a wait was for.
@@ -61,10 +88,11 @@ const KeyWaitReason = "tfspan.wait.reason"
 
 // The values of [KeyWaitReason].
 const (
-	WaitBackoff  = "backoff"  // between a failed attempt and its retry
-	WaitPoll     = "poll"     // between a waiter's calls
-	WaitLock     = "lock"     // for the state lock
-	WaitApproval = "approval" // at the prompt
+	WaitBackoff      = "backoff"       // between a failed attempt and its retry
+	WaitPoll         = "poll"          // between a waiter's calls
+	WaitLock         = "lock"          // for the state lock
+	WaitProviderLock = "provider_lock" // for a lock inside the provider, which another resource holds
+	WaitApproval     = "approval"      // at the prompt
 )
 
 // KeyStep is the attribute that says what sort of work a step was.

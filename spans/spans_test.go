@@ -142,3 +142,17 @@ func TestRedact(t *testing.T) {
 		t.Errorf("a second time gave:\n%s", p.Dump())
 	}
 }
+
+func TestEditsKeepIDsThatTheCallerSet(t *testing.T) {
+	start := time.Unix(1e9, 0)
+	trace := &spans.Trace{Root: &spans.Span{Kind: spans.Run, Start: start, End: start.Add(time.Second)}}
+	trace.Identify()
+	derived := trace.ID
+	if trace.Shift(time.Hour); trace.ID == derived {
+		t.Error("a shifted trace has the id that it had")
+	}
+	trace.ID = spans.TraceID{7}
+	if trace.Shift(time.Hour); trace.ID != (spans.TraceID{7}) {
+		t.Errorf("the caller's id became %s", trace.ID)
+	}
+}

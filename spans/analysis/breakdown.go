@@ -14,22 +14,23 @@ type Category string
 
 // The categories. Later releases may add to them.
 const (
-	StartUp     Category = "startup"     // before Terraform starts a provider or builds a graph
-	Plugins     Category = "plugins"     // starting providers and loading their schemas
-	Core        Category = "core"        // Terraform's own work
-	State       Category = "state"       // reading and saving state
-	Install     Category = "install"     // installing providers and modules
-	Provider    Category = "provider"    // in a provider, with no call or wait logged
-	Provisioner Category = "provisioner" // in a provisioner
-	API         Category = "api"         // waiting for an HTTP response
-	Backoff     Category = "backoff"     // sleeping before a retry
-	Poll        Category = "poll"        // sleeping between a waiter's calls
-	Lock        Category = "lock"        // getting the state lock
-	Approval    Category = "approval"    // at the prompt
-	Unexplained Category = "unexplained" // in Terraform or a provider: the log does not say which
+	StartUp      Category = "startup"       // before Terraform starts a provider or builds a graph
+	Plugins      Category = "plugins"       // starting providers and loading their schemas
+	Core         Category = "core"          // Terraform's own work
+	State        Category = "state"         // reading and saving state
+	Install      Category = "install"       // installing providers and modules
+	Provider     Category = "provider"      // in a provider, with no call or wait logged
+	Provisioner  Category = "provisioner"   // in a provisioner
+	API          Category = "api"           // waiting for an HTTP response
+	Backoff      Category = "backoff"       // sleeping before a retry
+	Poll         Category = "poll"          // sleeping between a waiter's calls
+	Lock         Category = "lock"          // getting the state lock
+	ProviderLock Category = "provider_lock" // queued behind another resource inside the provider
+	Approval     Category = "approval"      // at the prompt
+	Unexplained  Category = "unexplained"   // in Terraform or a provider: the log does not say which
 )
 
-var categories = [...]Category{StartUp, Plugins, Core, State, Install, Provider, Provisioner, API, Backoff, Poll, Lock, Approval, Unexplained}
+var categories = [...]Category{StartUp, Plugins, Core, State, Install, Provider, Provisioner, API, Backoff, Poll, Lock, ProviderLock, Approval, Unexplained}
 
 // A Part is one category's share of a stretch of time.
 type Part struct {
@@ -243,7 +244,7 @@ func resourceCategory(resource *spans.Span) Category {
 
 var (
 	waitCategories = map[string]Category{
-		spans.WaitBackoff: Backoff, spans.WaitPoll: Poll, spans.WaitLock: Lock, spans.WaitApproval: Approval,
+		spans.WaitBackoff: Backoff, spans.WaitPoll: Poll, spans.WaitLock: Lock, spans.WaitProviderLock: ProviderLock, spans.WaitApproval: Approval,
 	}
 	stepCategories = map[string]Category{
 		spans.StepReadState: State, spans.StepSaveState: State, spans.StepProvisioner: Provisioner,

@@ -180,7 +180,7 @@ func (c *collector) assignWaits(waits, calls []*spans.Span) map[*spans.Span]*spa
 		switch reason := wait.Attrs.Str(spans.KeyWaitReason); {
 		case reason == spans.WaitApproval:
 			c.approval += wait.Duration()
-		case reason != spans.WaitLock && i < len(calls):
+		case (reason == spans.WaitBackoff || reason == spans.WaitPoll) && i < len(calls):
 			before[calls[i]] = wait
 		default:
 			c.observe(c.keyOf(wait), wait)
@@ -209,8 +209,7 @@ func (c *collector) call(s, wait *spans.Span, at place) {
 	case reason == spans.WaitPoll:
 		group.polls++
 		group.polling += spent
-	// With a request id, a guess is about the response and not about the parent.
-	case !inRPC || s.Match == spans.Guess && at.parent.Attrs.Str(spans.KeyRequestID) == "":
+	case !inRPC || s.Attrs.Bool(spans.KeyParentGuessed):
 		group.strays++
 	case isWhole(at.parent):
 		add(&group.calls, callerOf(at.parent, at.action), 1)

@@ -4,25 +4,28 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"sync"
 	"time"
 
 	"github.com/tfspan/tfspan/convert/internal/event"
 	"github.com/tfspan/tfspan/convert/internal/httplog"
 	"github.com/tfspan/tfspan/convert/internal/outline"
+	"github.com/tfspan/tfspan/convert/internal/token"
 	"github.com/tfspan/tfspan/spans"
 )
 
-// A queue holds the requests and responses that could be each other's.
+// A queue holds the requests and responses that could be each other's, in order.
 type queue struct {
 	calls     []*Call
 	responses []*event.Response
-	unique    bool
-	lost      map[*Call]bool // the requests that seem never to get a response
-	frequency map[uint64]int // by word: how many different requests have it
+	// headless is set when the log began with calls under way, so that a response
+	// may be that of a request which it lacks.
+	headless bool
 }
 
-// pairCalls returns every call of the run, in order.
-func pairCalls(run *outline.Run) []*Call {
+// pairCalls returns every call of the run, in order. ownerEnds has, for the last
+// request of an RPC or a resource, when that ended; it may be nil.
+func pairCalls(run *outline.Run, ownerEnds map[*event.Request]event.Pos) []*Call {
 	type queueKey struct {
 		phase   *outline.Phase
 		origin  event.Origin
@@ -35,7 +38,7 @@ func pairCalls(run *outline.Run) []*Call {
 			key.phase, key.origin = run.PhaseAt(at.Line), origin
 		}
 		if queues[key] == nil {
-			queues[key] = &queue{unique: pairing.Unique}
+			queues[key] = &queue{headless: key.phase == run.Phases[0] && run.Facts.Banner == nil && origin.RequestID == ""}
 			order = append(order, queues[key])
 		}
 		return queues[key]
@@ -55,11 +58,19 @@ func pairCalls(run *outline.Run) []*Call {
 		q := queueOf(e.Pos, e.Origin, e.Pairing)
 		q.responses = append(q.responses, e)
 	}
+	sequels := sync.OnceValue(func() map[*Call]sequel { return findSequels(calls, ownerEnds) })
+	var orphans []*Call
 	for _, q := range order {
-		q.markLost(run.Unfinished)
-		for _, e := range q.pair() {
-			calls = append(calls, callOf(e))
+		rest := q.pairEvident()
+		for _, e := range rest.pairLikeliest(sequels) {
+			orphans = append(orphans, callOf(e))
 		}
+		q.endRetried(run.Unfinished)
+	}
+	calls = append(calls, orphans...)
+	written := withoutRelayLag(run)
+	for _, c := range calls {
+		c.Start, c.End = written(c.Origin, c.Start), written(c.Origin, c.End)
 	}
 	slices.SortStableFunc(calls, func(a, b *Call) int { return cmp.Compare(a.Start.Line, b.Start.Line) })
 	return calls
@@ -89,146 +100,129 @@ func callOf(e *event.Response) *Call {
 	return c
 }
 
-// each calls request or response for the queue's lines in their order.
-func (q *queue) each(request func(*Call), response func(*event.Response)) {
-	calls := q.calls
+func (c *Call) answer(e *event.Response, sure bool) {
+	c.Response, c.End, c.Timing, c.ResponseGuessed = e, e.Pos, spans.Logged, !sure
+}
+
+// A response is compared with at most this many requests: the oldest, which may
+// be slow, and the newest.
+const maxOldestOpen, maxOpen = 32, 128
+
+// scan calls take with each response and the requests that it may answer, and
+// whether those are all. take returns the one that it surely answers, or nil.
+func (q *queue) scan(take func(e *event.Response, open []*Call, all bool) *Call) {
+	var open []*Call
+	calls, unanswered, all := q.calls, 0, true
 	for _, e := range q.responses {
 		for ; len(calls) > 0 && calls[0].Start.Line < e.Line; calls = calls[1:] {
-			request(calls[0])
-		}
-		response(e)
-	}
-	for _, c := range calls {
-		request(c)
-	}
-}
-
-// markLost finds the requests after which the number of open requests never
-// came down again. Were they left in line, every later pair would be off by one.
-func (q *queue) markLost(cut bool) {
-	if len(q.calls) <= len(q.responses) {
-		return
-	}
-	var open []*Call
-	q.each(func(c *Call) { open = append(open, c) }, func(*event.Response) { open = open[:max(0, len(open)-1)] })
-	// A log that ends in the thick of things leaves many open, and they are the last.
-	if cut && len(open) > 2 && len(q.responses) > 0 && !slices.ContainsFunc(q.calls, func(c *Call) bool { return c.Request.Attempt > 1 }) {
-		return
-	}
-	q.lost = map[*Call]bool{}
-	for _, c := range open {
-		q.lost[c] = true
-	}
-}
-
-// maxOpen is how many open requests a response is compared with.
-const maxOpen = 256
-
-// pair gives responses to calls, and returns those that had no request.
-func (q *queue) pair() (orphans []*event.Response) {
-	var open []*Call
-	q.each(func(c *Call) {
-		// A request that is sent again is over, whatever became of it.
-		if i := q.retried(open, c); i >= 0 && !q.unique {
-			if !q.lost[open[i]] {
-				q.passOnLoss(open, i, true)
+			c := calls[0]
+			// One request from core sends a call again only when the last try is over.
+			if i := slices.IndexFunc(open, c.repeats); i >= 0 && c.Request.Attempt > 1 && c.Origin.RequestID != "" && unanswered == len(open) {
+				open, unanswered = slices.Delete(open, i, i+1), unanswered-1
 			}
-			open[i].End, open[i].Timing = c.Start, spans.Inferred
+			if len(open) == maxOpen {
+				open, all = slices.Delete(open, maxOldestOpen, maxOldestOpen+1), false
+			}
+			open, unanswered = append(open, c), unanswered+1
+		}
+		if i := slices.Index(open, take(e, open, all)); i >= 0 {
 			open = slices.Delete(open, i, i+1)
 		}
-		open = append(open[max(0, len(open)-maxOpen):], c)
-	}, func(e *event.Response) {
-		if len(open) == 0 {
-			orphans = append(orphans, e)
-			return
+		unanswered = max(0, unanswered-1)
+		if unanswered == 0 && !q.headless {
+			open, all = open[:0], true
 		}
-		i, sure := q.answered(open, e)
-		c := open[i]
-		if !sure {
-			for _, rival := range open {
-				rival.ResponseGuessed = true
-			}
-		}
-		if q.lost[c] {
-			q.passOnLoss(open, i, false)
-		}
-		c.Response, c.End, c.Timing = e, e.Pos, spans.Logged
-		open = slices.Delete(open, i, i+1)
-	})
-	return orphans
-}
-
-// passOnLoss keeps the number of lost requests right when open[i] proves to be
-// lost after all, or not to be.
-func (q *queue) passOnLoss(open []*Call, i int, lost bool) {
-	if j := slices.IndexFunc(open, func(c *Call) bool { return c != open[i] && q.lost[c] == lost }); j >= 0 {
-		q.lost[open[j]] = !lost
 	}
 }
 
-// retried returns the index of the open request that c repeats, or -1.
-func (q *queue) retried(open []*Call, c *Call) int {
-	return slices.IndexFunc(open, func(earlier *Call) bool {
-		// Resources that run at once can send the same request within moments.
-		apart := c.Start.Time-earlier.Start.Time >= int64(MinIdle)
-		return earlier.Request.Fingerprint == c.Request.Fingerprint &&
-			(c.Request.Attempt > 1 && (q.lost[earlier] || earlier.Origin.RequestID != "") || c.Request.Attempt == 0 && q.lost[earlier] && apart)
+func (c *Call) repeats(earlier *Call) bool {
+	return c.Request.Fingerprint == earlier.Request.Fingerprint
+}
+
+// pairEvident pairs the responses that show whose they are, and returns the rest
+// of the queue.
+func (q *queue) pairEvident() queue {
+	rest := queue{headless: q.headless}
+	q.scan(func(e *event.Response, open []*Call, all bool) *Call {
+		c := evidentRequest(e, open)
+		if len(open) == 1 && !q.headless {
+			c = open[0]
+		}
+		if c == nil {
+			rest.responses = append(rest.responses, e)
+			return nil
+		}
+		c.answer(e, all || len(open) > 1)
+		return c
 	})
+	for _, c := range q.calls {
+		if c.Response == nil {
+			rest.calls = append(rest.calls, c)
+		}
+	}
+	return rest
 }
 
 // durationSlack is how far a logged duration may be from the time between two lines.
 const durationSlack = 5 * time.Millisecond
 
-// answered returns the index of the open request that a response belongs to.
-func (q *queue) answered(open []*Call, e *event.Response) (index int, sure bool) {
-	if len(open) == 1 {
-		return 0, true
-	}
-	if e.Duration > 0 {
-		miss := func(c *Call) time.Duration { return (time.Duration(e.Time-c.Start.Time) - e.Duration).Abs() }
-		best := slices.MinFunc(open, func(a, b *Call) int { return cmp.Compare(miss(a), miss(b)) })
-		rivalled := slices.ContainsFunc(open, func(c *Call) bool { return c != best && miss(c) <= 2*miss(best)+durationSlack })
-		return slices.Index(open, best), !rivalled
-	}
-	// A body tends to repeat the names in its request. Failing that, the oldest
-	// request is answered first.
-	best, bestScore := 0, -1
-	for i, c := range open {
-		score := 2 * q.sharedWords(c, e)
-		if !q.lost[c] {
-			score++
-		}
-		if score > bestScore || score == 0 && bestScore == 0 {
-			best, bestScore = i, score
-		}
-	}
-	return best, false
+func durationMiss(e *event.Response, c *Call) time.Duration {
+	return (time.Duration(e.Time-c.Start.Time) - e.Duration).Abs()
 }
 
-// sharedWords weighs the words that a response has in common with a request.
-// A word counts for less the more requests have it.
-func (q *queue) sharedWords(c *Call, e *event.Response) int {
-	if q.frequency == nil {
-		q.frequency = map[uint64]int{}
-		seen := map[uint64]bool{}
-		for _, c := range q.calls {
-			if !seen[c.Request.Fingerprint] {
-				seen[c.Request.Fingerprint] = true
-				for _, word := range c.Request.Tokens.Hashes {
-					q.frequency[word]++
-				}
-			}
-		}
+// evidentRequest returns the only open request that has a response's duration or
+// its object, or nil.
+func evidentRequest(e *event.Response, open []*Call) (found *Call) {
+	fits := func(c *Call) bool { return describes(e, c.Request) }
+	if e.Duration > 0 && len(open) > 0 {
+		best := slices.MinFunc(open, func(a, b *Call) int { return cmp.Compare(durationMiss(e, a), durationMiss(e, b)) })
+		fits = func(c *Call) bool { return durationMiss(e, c) <= 2*durationMiss(e, best)+durationSlack }
 	}
-	const unit = 1 << 20
-	weight := 0
-	for _, word := range e.Tokens.Hashes {
-		if c.Request.Tokens.Has(word) {
-			weight += unit / (q.frequency[word] * q.frequency[word])
+	for _, c := range open {
+		if !fits(c) {
+			continue
 		}
+		if found != nil {
+			return nil
+		}
+		found = c
 	}
-	return weight
+	return found
+}
+
+// describes reports whether a response's body is about a request's object, or
+// about one that the request adds to a collection.
+func describes(e *event.Response, r *event.Request) bool {
+	path := r.Object.Path
+	if e.Starts != 0 && r.Reads {
+		return e.Starts == path.Last() // it is the operation's status, and not its target
+	}
+	return slices.ContainsFunc(e.Names, func(name token.Path) bool {
+		return name.SameEnd(path) ||
+			r.Method == "POST" && !r.Object.IsPolicy && r.Tokens.Has(name.Last()) && (len(name) == 1 || name[:len(name)-1].SameEnd(path))
+	})
 }
 
 // MinIdle is just under the shortest sleep of the SDK's waiters.
 const MinIdle = 90 * time.Millisecond
+
+// endRetried ends each request that got no response when it was sent again.
+func (q *queue) endRetried(unfinished bool) {
+	if !slices.ContainsFunc(q.calls, func(c *Call) bool { return c.Response == nil }) {
+		return
+	}
+	next := map[uint64]*Call{}
+	for _, c := range slices.Backward(q.calls) {
+		again := next[c.Request.Fingerprint]
+		next[c.Request.Fingerprint] = c
+		if c.Response != nil || again == nil || c.Request.Unique {
+			continue
+		}
+		// Resources that run at once can send the same request, and a log can end
+		// while both wait.
+		apart := again.Start.Time-c.Start.Time >= int64(MinIdle) && (!unfinished || again.Timing != spans.Unfinished)
+		if again.Request.Attempt > 1 || again.Request.Attempt == 0 && apart {
+			c.End, c.Timing = again.Start, spans.Inferred
+		}
+	}
+}

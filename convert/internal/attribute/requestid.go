@@ -1,6 +1,8 @@
 package attribute
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/tfspan/tfspan/convert/internal/event"
@@ -32,7 +34,8 @@ func groupByRequestID(run *outline.Run, calls []*Call) groups {
 		case c.Origin.Core:
 			g.core = append(g.core, c)
 		case known && (c.Start.Line <= all[i].End.Line || all[i].Received && !all[i].Served):
-			all[i].Calls = append(all[i].Calls, c)
+			c.Evidence, c.margin = spans.EvidenceRequestID, math.Inf(1)
+			all[i].Calls, all[i].chief = append(all[i].Calls, c), cmp.Or(all[i].chief, c)
 		default:
 			phase := run.PhaseAt(c.Start.Line).Index
 			g.unowned[phase] = append(g.unowned[phase], c)
@@ -89,12 +92,12 @@ func (c *RPC) region() string {
 	return ""
 }
 
-// requestTokens returns the words of all the RPC's requests.
+// requestTokens returns the words of the requests that have the RPC's id.
 func (c *RPC) requestTokens() token.Set {
 	var all token.Set
 	var last uint64
 	for _, call := range c.Calls {
-		if call.Request.Fingerprint != last {
+		if call.Evidence == spans.EvidenceRequestID && call.Request.Fingerprint != last {
 			last = call.Request.Fingerprint
 			all.Hashes = append(all.Hashes, call.Request.Tokens.Hashes...)
 			all.Partial = all.Partial || call.Request.Tokens.Partial

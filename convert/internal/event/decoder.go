@@ -167,6 +167,7 @@ func (run *runState) resolveRelayed(events []Event, r *relayed) []Event {
 		events = run.resolve(events, r.rpc)
 	}
 	events, inDump := run.calls.addRelayed(events, r, &run.secrets)
+	events = run.resolve(events, r.said)
 	if r.looksLike != nil && !inDump && (!r.onlyIfOld || !run.modern) {
 		events = run.resolve(events, r.looksLike)
 	}

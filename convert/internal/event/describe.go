@@ -16,8 +16,8 @@ type describer struct {
 	operations map[string]*Request // of which no more is known
 }
 
-// A restPath is a URL's path in the two forms that may reach a span.
-type restPath struct{ scrubbed, template string }
+// A restPath is a URL's path in the forms that may be kept.
+type restPath struct{ scrubbed, template, kind string }
 
 // forgetPaths is for when the run has a new secret.
 func (d *describer) forgetPaths() { d.paths = nil }
@@ -36,8 +36,9 @@ func (d *describer) request(r *httplog.Request, secrets *secret.Scrubber) *Reque
 	path := d.path(r.Path, secrets)
 	if r.Operation != "" {
 		e.Name = d.names.keep(r.Operation)
+		e.Kind = e.Name
 	} else if path.template != "" {
-		e.Name = d.names.keep(e.Name + " " + path.template)
+		e.Name, e.Kind = d.names.keep(e.Name+" "+path.template), path.kind
 	}
 	if host := d.names.shaped(r.Host, hostShape); host != "" {
 		e.URL = d.names.keep(r.Scheme + "://" + host + path.scrubbed)
@@ -54,7 +55,8 @@ func (d *describer) path(path string, secrets *secret.Scrubber) restPath {
 		return p
 	}
 	scrubbed := secrets.Path(path)
-	return remember(&d.paths, strings.Clone(path), restPath{scrubbed, httplog.Template(scrubbed)})
+	template := httplog.Template(scrubbed)
+	return remember(&d.paths, strings.Clone(path), restPath{scrubbed, d.names.keep(template), d.names.keep(httplog.Kind(template))})
 }
 
 var unknownRequest = &Request{Name: "HTTP"}

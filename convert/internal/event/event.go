@@ -22,6 +22,9 @@ type Event interface{ At() *Pos }
 type Pos struct {
 	Time int64 // nanoseconds since 1970
 	Line int32
+	// Order is that of [record.Record]. Unlike Line, it does not depend on what
+	// else was saved with the log.
+	Order uint16
 	// Coarse is set when only the second was logged. Time is then the earliest
 	// that the lines before it allow.
 	Coarse bool
@@ -265,6 +268,7 @@ type Request struct {
 	Origin
 	httplog.Sent
 	Name   string // "IAM.CreateRole" or "GET /users/{id}"
+	Kind   string // words for the sort of object that it is about: "IAM.CreateRole" or "users"
 	Host   string
 	URL    string
 	Region string
@@ -291,6 +295,15 @@ type ResponseBody struct {
 	ResponseLine int32
 	// Received is what the response and the body say together.
 	Received httplog.Received
+}
+
+// A Lock is a line about a lock inside a provider, which lets one resource at a
+// time work on some object.
+type Lock struct {
+	Pos
+	Plugin string
+	Key    uint64 // a hash of the lock's name
+	Got    bool   // and not only asked for
 }
 
 // A UILine is a line of Terraform's own output about a resource instance. Only

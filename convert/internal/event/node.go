@@ -31,6 +31,21 @@ type Node struct {
 // IsInstance reports whether the node is one instance of a resource.
 func (n *Node) IsInstance() bool { return n.Kind == ResourceNode && !n.Group }
 
+// Keys returns the string keys in the node's address, as they are written there.
+func (n *Node) Keys() (keys []string) {
+	for rest := n.Address; ; {
+		at := strings.Index(rest, `["`)
+		if at < 0 {
+			return keys
+		}
+		length := keyLength(rest[at:])
+		if length > 0 {
+			keys = append(keys, rest[at+len(`["`):at+length-len(`"]`)])
+		}
+		rest = rest[at+max(1, length):]
+	}
+}
+
 // NodeKind says what a node stands for.
 type NodeKind uint8
 

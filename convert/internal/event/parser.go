@@ -96,7 +96,7 @@ func (p *Parser) Parse(rec *record.Record) Parsed {
 }
 
 func (p *Parser) begin(rec *record.Record) *line {
-	p.line = line{Pos{Time: rec.Time, Line: int32(rec.Line), Coarse: rec.Coarse}, &p.names, rec, p.line.fields[:0]}
+	p.line = line{Pos{Time: rec.Time, Line: int32(rec.Line), Order: rec.Order, Coarse: rec.Coarse}, &p.names, rec, p.line.fields[:0]}
 	return &p.line
 }
 

@@ -12,7 +12,8 @@ type relayed struct {
 	Pos
 	Origin
 	logger string
-	rpc    *RPC // nil if it belongs to no request
+	rpc    *RPC  // nil if it belongs to no request
+	said   Event // what it says, if that is neither of the RPC nor of a call
 	// entry is set if it is a dialect's whole message, and opens if it is the
 	// first line of one.
 	entry httplog.Entry
@@ -73,6 +74,7 @@ func (r *relayed) readMessage(l *line, text string, structured bool) {
 		r.opens, r.text = dialect, wholeLines(l, message)
 		return
 	}
+	r.said = providerMessage(r.Pos, r.Origin, message)
 	// Any other lines are terminal output.
 	r.text, _, _ = strings.Cut(wholeLines(l, text), "\n")
 	r.plain, r.startsMessage = !structured, prefixed || strings.HasPrefix(r.text, "panic: ")

@@ -67,7 +67,7 @@ func (r *Run) addRPC(e *event.RPC) {
 		return
 	}
 	c.First.Time = min(c.First.Time, e.Time)
-	c.Last = event.Pos{Time: max(c.Last.Time, e.Time), Line: e.Line}
+	c.Last = event.Pos{Time: max(c.Last.Time, e.Time), Line: e.Line, Order: e.Order}
 	switch e.Stage {
 	case event.RPCReceived:
 		c.Received = true

@@ -33,6 +33,7 @@ type Run struct {
 	RPCs      []*RPC
 	Requests  []*event.Request
 	Responses []*event.Response
+	Locks     []*event.Lock
 	WorkLines []WorkLine
 	UILines   []*event.UILine // those that were mixed into the log
 	Failures  []*event.Failure
@@ -76,7 +77,7 @@ func (r *Run) Clone() *Run {
 	c.Plugins, c.RPCs, c.rpcByID = r.Plugins.clone(), cloneEach(r.RPCs), maps.Clone(r.rpcByID)
 	c.Requests, c.Responses = slices.Clip(r.Requests), slices.Clone(r.Responses)
 	c.WorkLines, c.UILines, c.Failures = slices.Clip(r.WorkLines), slices.Clip(r.UILines), slices.Clip(r.Failures)
-	c.calledPhases = slices.Clip(r.calledPhases)
+	c.Locks, c.calledPhases = slices.Clip(r.Locks), slices.Clip(r.calledPhases)
 	return &c
 }
 
@@ -144,6 +145,11 @@ func (r *Run) addLogged(e event.Event, pending *event.Failure) {
 		}
 	case *event.ResponseBody:
 		r.addBody(e)
+	case *event.Lock:
+		r.Locks = append(r.Locks, e)
+		if !e.Got {
+			r.size++
+		}
 	}
 }
 

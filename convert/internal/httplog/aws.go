@@ -37,11 +37,12 @@ func readAWSFields(m Message) Entry {
 	}
 	// Newer providers say which resource a call is for.
 	body := field("http.request.body")
+	words := body
 	if id := field("tf_aws.resource_attribute.id"); id != "" {
-		body = id + " " + body
+		words = id + " " + body
 	}
-	r := NewRequest(field("http.method"), "", field("http.url"), body)
-	r.nameAWS(operation)
+	r := NewRequest(field("http.method"), "", field("http.url"), words)
+	r.nameAWS(operation, body)
 	r.Pairing, r.Region = pairing, field("aws.region")
 	r.Attempt = max(awsAttempt(field("http.request.header.amz_sdk_request")), shape.Number(field("http.resend_count")))
 	return r
@@ -75,11 +76,12 @@ func awsOperation(service, operation string) string {
 var awsReadVerbs = []string{"Get", "Describe", "List", "Head", "Query", "Scan", "Search", "Lookup", "BatchGet", "Check"}
 
 // nameAWS gives the request its operation, if it has one.
-func (r *Request) nameAWS(operation string) {
+func (r *Request) nameAWS(operation, body string) {
 	if operation == "" {
 		return
 	}
-	_, action, _ := strings.Cut(operation, ".")
+	service, action, _ := strings.Cut(operation, ".")
+	r.Object = awsObject(service, action, body, r.Object)
 	r.Operation, r.Fingerprint = operation, r.Fingerprint^token.Hash(operation)
 	r.Reads = slices.ContainsFunc(awsReadVerbs, func(verb string) bool { return strings.HasPrefix(action, verb) })
 }

@@ -94,7 +94,7 @@ func readAWSDumpV2(m Message) Entry {
 
 func (w *wire) awsRequest(pairing Pairing, operation string) *Request {
 	r := w.request(pairing)
-	r.nameAWS(operation)
+	r.nameAWS(operation, w.body)
 	r.Region, _ = w.credentialScope()
 	return r
 }

@@ -27,6 +27,7 @@ type Sent struct {
 	// Fingerprint is equal for requests with the same method, URL and body.
 	Fingerprint uint64
 	Tokens      token.Set
+	Object      Object
 }
 
 const maxRequestTokens = 256
@@ -48,6 +49,7 @@ func NewRequest(method, host, target, body string) *Request {
 		r.Scheme, r.Host, target = scheme, authority[strings.LastIndexByte(authority, '@')+1:], rest[len(authority):]
 	}
 	r.Path = target[:indexOrEnd(target, "?#")]
+	r.Object = restObject(r.Path)
 	r.Tokens, r.Fingerprint = token.NewSet(maxRequestTokens, method, r.Scheme, r.Host, target, body)
 	return r
 }

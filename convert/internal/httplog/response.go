@@ -25,13 +25,16 @@ type Response struct {
 // Received is the part of a response that is safe to keep.
 type Received struct {
 	Pairing
-	Status    int // 0 if there was none, as when the network failed
-	Duration  time.Duration
-	AWSID     string
-	ErrorType string // set when the attempt failed
-	Throttled bool
-	NotFound  bool
-	Tokens    token.Set
+	Status     int // 0 if there was none, as when the network failed
+	Duration   time.Duration
+	AWSID      string
+	ErrorType  string // set when the attempt failed
+	Throttled  bool
+	NotFound   bool
+	RetryAfter time.Duration // how long the server asked to be left alone, or 0
+	Tokens     token.Set
+	Names      []token.Path // of the object that its body describes
+	Starts     uint64       // the last segment of the operation that it announces or reports on, or 0
 }
 
 // NoResponse is the ErrorType of an attempt that got no response.

@@ -1,6 +1,7 @@
 package httplog
 
 import (
+	"net/textproto"
 	"strings"
 
 	"github.com/tfspan/tfspan/convert/internal/record"
@@ -30,5 +31,7 @@ func readTransactionID(m Message) Entry {
 	body := field("tf_http_res_body")
 	r := newResponse(pairing, shape.Number(field("tf_http_res_status_code")), body)
 	r.Tokens = bodyTokens(body)
+	r.readNames(body)
+	r.readHeaders(func(name string) string { return field(textproto.CanonicalMIMEHeaderKey(name)) })
 	return r
 }

@@ -85,6 +85,8 @@ func (w *wire) request(pairing Pairing) *Request {
 func (w *wire) response(pairing Pairing) *Response {
 	r := newResponse(pairing, w.status, w.header("X-Amzn-Errortype")+w.body[:min(len(w.body), maxDetailBytes)])
 	r.Tokens = bodyTokens(w.body)
+	r.readNames(w.body)
+	r.readHeaders(w.header)
 	return r
 }
 

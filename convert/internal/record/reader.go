@@ -77,6 +77,7 @@ type joiner struct {
 	open    Record   // the record whose lines are being collected
 	lines   []string // its lines
 	whole   []Record
+	order   uint16
 }
 
 func (j *joiner) add(l *line) error {
@@ -152,6 +153,10 @@ func (j *joiner) close() {
 	clear(j.lines)
 	j.lines = j.lines[:0]
 	if waiting := j.fragments.take(&j.open); !waiting {
+		if j.open.Time != 0 {
+			j.order++
+		}
+		j.open.Order = j.order
 		j.whole = append(j.whole, j.open)
 	}
 }

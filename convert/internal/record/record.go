@@ -29,6 +29,8 @@ func (l Level) String() string { return levelNames[l] }
 // must copy it.
 type Record struct {
 	Line int // the line on which it starts, from 1
+	// Order counts the records that have a header, and wraps around.
+	Order uint16
 	// From and To are its byte range in the file, once that is unpacked and in UTF-8.
 	From, To int64
 

@@ -26,6 +26,7 @@ func (s Set) Has(hash uint64) bool {
 // An ARN or a path is several words, which may be encoded or apart in a request.
 type ID struct {
 	Words []uint64 // none if there is no id
+	Path  Path     // its last segments, if its middle was left out
 	// Weak is set for an id that a request may hold by chance, such as "1".
 	Weak bool
 }
@@ -43,12 +44,14 @@ const (
 // NewID splits an id as Terraform printed it.
 func NewID(text string) ID {
 	text = strings.TrimRight(text, "])")
+	path := NewPath(text)
 	// A long id is printed with its middle left out, which breaks two words.
 	if head, tail, cut := strings.Cut(text, "..."); cut {
 		inWord := func(r rune) bool { return r > 0x7f || isWordByte[byte(r)] }
 		text = strings.TrimRightFunc(head, inWord) + " " + strings.TrimLeftFunc(tail, inWord)
+		path = NewPath(tail[strings.IndexAny(tail+"/", "/:"):])
 	}
-	return ID{Words: setOf(appendWords(nil, text, maxIDWords)), Weak: len(text) < minStrongID}
+	return ID{Words: setOf(appendWords(nil, text, maxIDWords)), Path: path, Weak: len(text) < minStrongID}
 }
 
 // NewSet returns up to limit of the words in texts, and a hash of their sequence.
@@ -117,10 +120,7 @@ func appendWords(words []uint64, text string, limit int) []uint64 {
 			i += length - 1
 		}
 		if isWordByte[c] {
-			if 'A' <= c && c <= 'Z' {
-				c |= 0x20
-			}
-			h = (h ^ uint64(c)) * hashPrime
+			h = (h ^ uint64(lower(c))) * hashPrime
 		} else if h != hashSeed {
 			words, h = append(words, h), hashSeed
 		}
@@ -131,14 +131,14 @@ func appendWords(words []uint64, text string, limit int) []uint64 {
 	return words
 }
 
-// unescapeByte decodes the %2F, %252F, \u003c or \n at the start of s.
+// unescapeByte decodes the %2F, %252F, \u003c, \x05 or \n at the start of s.
 func unescapeByte(s string) (c byte, length int) {
-	for _, prefix := range [...]string{"%25", "%", `\u00`} {
+	for _, prefix := range [...]string{"%25", "%", `\u00`, `\x`} {
 		if n := len(prefix); len(s) >= n+2 && s[:n] == prefix && hexDigit(s[n]) < 16 && hexDigit(s[n+1]) < 16 {
 			return hexDigit(s[n])<<4 | hexDigit(s[n+1]), n + 2
 		}
 	}
-	if len(s) >= 2 && s[0] == '\\' && (s[1] == 'n' || s[1] == 'r' || s[1] == 't') {
+	if len(s) >= 2 && s[0] == '\\' && strings.IndexByte("abfnrtv", s[1]) >= 0 {
 		return ' ', 2
 	}
 	return ' ', 1

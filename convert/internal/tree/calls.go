@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/tfspan/tfspan/convert/internal/attribute"
 	"github.com/tfspan/tfspan/convert/internal/facts"
@@ -25,16 +26,22 @@ func (b *builder) rpcSpan(parent *spans.Span, p *attribute.Phase, c *attribute.R
 	}
 	s := newSpan(parent, spans.RPC, name, c.Start, c.End, timing)
 	s.Service, s.Match = pluginService(process, c.Plugin), b.trust(c.Match)
-	s.Attrs = make(spans.Attrs, 0, 4)
+	// "This resource made these calls" is only as sure as its least sure part.
+	if slices.ContainsFunc(c.Calls, func(call *attribute.Call) bool { return call.Guessed() && call.Evidence != spans.EvidenceRequestID }) {
+		s.Match = spans.Guess
+	}
+	s.Attrs = make(spans.Attrs, 0, 5)
 	s.Attrs.SetStr(spans.KeyRPCMethod, c.Method)
 	s.Attrs.SetStr(spans.KeyRequestID, c.ID)
 	s.Attrs.SetStr(spans.KeyType, c.Type)
 	s.Attrs.SetStr(spans.KeyPhase, p.Name)
+	s.Attrs.SetStr(spans.KeyEvidence, c.Evidence)
 	s.Failed, s.Error = c.Failed, c.Summary
 	if timing == spans.Unfinished && process != nil && b.processes[process].Failed {
 		s.Failed, s.Error = true, process.Cause
 	}
 	b.callSpans(s, c.Calls, s.Service, false)
+	lockSpans(s, c.LockWaits, s.Service)
 	return s
 }
 
@@ -46,18 +53,42 @@ func (b *builder) callSpans(parent *spans.Span, calls []*attribute.Call, service
 			waitSpan(parent, w.reason, w.reason, w.start, w.end, w.timing).Service = service
 		}
 		s := newSpan(parent, spans.HTTP, c.Request.Name, c.Start, c.End, c.Timing)
-		s.Service, s.Match = service, b.trust(spans.Certain)
-		if c.Guessed() {
-			s.Match = spans.Guess
-		}
+		s.Service = service
 		describeCall(s, &c, parent.Failed && !shared && i == len(calls)-1)
+		describeMatch(s, &c.Call, b.trust(spans.Certain) == spans.Guess)
 	}
 }
+
+// lockSpans adds waits for a provider's lock. A gap that holds one is no poll.
+func lockSpans(parent *spans.Span, waits []attribute.LockWait, service spans.Service) {
+	for _, w := range waits {
+		lock := waitSpan(parent, "provider lock", spans.WaitProviderLock, w.Start, w.End, w.Timing)
+		lock.Service = service
+		parent.Children = slices.DeleteFunc(parent.Children, func(s *spans.Span) bool {
+			return s.Attrs.Str(spans.KeyWaitReason) == spans.WaitPoll && s.Start.Before(lock.End) && lock.Start.Before(s.End)
+		})
+	}
+}
+
+func describeMatch(s *spans.Span, c *attribute.Call, distrusted bool) {
+	s.Match = spans.Certain
+	s.Attrs.SetStr(spans.KeyEvidence, c.Evidence)
+	if c.ParentGuessed || distrusted {
+		s.Match = spans.Guess
+		s.Attrs.SetBool(spans.KeyParentGuessed, true)
+	}
+	if c.ResponseGuessed {
+		s.Match = spans.Guess
+		s.Attrs.SetBool(spans.KeyResponseGuessed, true)
+	}
+}
+
+var operationParts = [...]string{attribute.StartsOperation: spans.OperationStart, attribute.PollsOperation: spans.OperationPoll}
 
 // describeCall sets a call's attributes. Providers look for things that they
 // expect not to find, so that is an error only if it was their last word.
 func describeCall(s *spans.Span, c *attempt, fatal bool) {
-	s.Attrs = make(spans.Attrs, 0, 6)
+	s.Attrs = make(spans.Attrs, 0, 7)
 	s.Attrs.SetStr(spans.KeyHTTPMethod, c.Request.Method)
 	s.Attrs.SetStr(spans.KeyServerAddress, c.Request.Host)
 	s.Attrs.SetStr(spans.KeyURL, c.Request.URL)
@@ -65,6 +96,7 @@ func describeCall(s *spans.Span, c *attempt, fatal bool) {
 	if c.resends > 0 {
 		s.Attrs.SetInt(spans.KeyResendCount, int64(c.resends))
 	}
+	s.Attrs.SetStr(spans.KeyOperation, operationParts[c.Operation()])
 	e := c.Response
 	if e == nil {
 		s.Failed = c.Timing == spans.Inferred && !c.Request.Unanswered
@@ -83,5 +115,8 @@ func describeCall(s *spans.Span, c *attempt, fatal bool) {
 	}
 	if e.Throttled {
 		s.Attrs.SetBool(spans.KeyThrottled, true)
+	}
+	if e.RetryAfter > 0 {
+		s.Attrs.SetInt(spans.KeyRetryAfterMS, e.RetryAfter.Milliseconds())
 	}
 }

@@ -41,7 +41,9 @@ func (b *builder) resourceSpan(p *attribute.Phase, x *extent) *spans.Span {
 			s.Failed, s.Error = true, child.Error
 		}
 	}
-	b.callSpans(s, r.Calls, pluginService(process, p.PluginOf(r.Resource)), false)
+	service := pluginService(process, p.PluginOf(r.Resource))
+	b.callSpans(s, r.Calls, service, false)
+	lockSpans(s, r.LockWaits, service)
 	for _, w := range r.Provisioners() {
 		if !w.End.Known() && x.timing == spans.Unfinished {
 			w.Timing = spans.Unfinished

@@ -75,6 +75,9 @@ func (b *builder) addUnowned() {
 			}
 		}
 		b.callSpans(b.phases[p.Index], p.CoreCalls, b.root.Service, true)
+		for _, w := range p.LockWaits {
+			waitSpan(b.parentIn(p, w.Process), "provider lock", spans.WaitProviderLock, w.Start, w.End, w.Timing)
+		}
 		for _, c := range p.Calls {
 			if c.Process != nil {
 				hosted[c.Process] = append(hosted[c.Process], c.Call)

@@ -3,7 +3,6 @@ package tree
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tfspan/tfspan/convert/internal/attribute"
@@ -89,26 +88,28 @@ func (h *history) waitBefore(c *attempt) (wait, bool) {
 			return wait{}, false // the attempt and the backoff cannot be told apart
 		}
 		timing := spans.Inferred
-		if c.Request.Attempt > 1 && !c.Guessed() && !same.Guessed() {
+		if (c.Request.Attempt > 1 || same.Response.RetryAfter > 0) && !c.Guessed() && !same.Guessed() {
 			timing = spans.Logged
 		}
 		return wait{spans.WaitBackoff, same.End, c.Start, timing}, true
 	}
-	if h.previous == nil || !c.Request.Reads {
+	polled := c.Operation() == attribute.PollsOperation
+	if h.previous == nil || !c.Request.Reads && !polled {
 		return wait{}, false
 	}
 	if h.shared {
 		// Two resources can ask the same thing, but not often with all else idle between.
 		repeats := same == h.previous && h.count[c.Request.Fingerprint] > 2 && c.Start.Time-h.busyUntil.Time >= int64(2*minPause)
-		polls := same != nil && same.Response != nil && (repeats || strings.Contains(strings.ToLower(c.Request.Name), "operation"))
+		polls := same != nil && same.Response != nil && (repeats || polled)
 		if !polls {
 			return wait{}, false
 		}
 		return wait{spans.WaitPoll, same.End, c.Start, spans.Inferred}, c.Start.Time-same.End.Time >= int64(attribute.MinIdle)
 	}
 	gap := time.Duration(c.Start.Time - h.busyUntil.Time)
-	polls := same == h.previous && gap >= attribute.MinIdle ||
+	polls := (same == h.previous || polled) && gap >= attribute.MinIdle ||
 		h.count[c.Request.Fingerprint] > 1 && gap >= minPause ||
+		h.previous.Response != nil && h.previous.Response.RetryAfter > 0 && gap >= h.previous.Response.RetryAfter ||
 		!h.previous.Request.Reads && gap >= 2*minPause // a waiter's first delay
 	return wait{spans.WaitPoll, h.busyUntil, c.Start, spans.Inferred}, polls && h.previous.Response != nil
 }

@@ -83,10 +83,14 @@ func (e *Editor) Apply(t *spans.Trace, remarkf console.Remarkf) {
 	e.setParent(t)
 	if limit := e.options.MinDuration; limit > 0 {
 		pruned := t.Prune(limit)
+		if pruned > 0 {
+			t.Identify()
+		}
 		remarkf("pruned %s shorter than %s", words.PlainCount(pruned, "span"), limit)
 	}
 	if e.options.ShiftToNow {
 		t.Shift(time.Since(t.Root.End).Truncate(time.Millisecond))
+		t.Identify()
 	}
 }
 

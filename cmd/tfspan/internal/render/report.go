@@ -16,19 +16,20 @@ const DefaultTop = 3
 
 // categoryLabels holds what each category is called in a table.
 var categoryLabels = map[analysis.Category]string{
-	analysis.StartUp:     "start-up",
-	analysis.Plugins:     "plugin starts and schemas",
-	analysis.Core:        "Terraform's own work",
-	analysis.State:       "reading and saving state",
-	analysis.Install:     "installing",
-	analysis.Provider:    "provider work",
-	analysis.Provisioner: "provisioners",
-	analysis.API:         "API latency",
-	analysis.Backoff:     "backoff",
-	analysis.Poll:        "polling",
-	analysis.Lock:        "state lock",
-	analysis.Approval:    "approval",
-	analysis.Unexplained: "not shown by the log",
+	analysis.StartUp:      "start-up",
+	analysis.Plugins:      "plugin starts and schemas",
+	analysis.Core:         "Terraform's own work",
+	analysis.State:        "reading and saving state",
+	analysis.Install:      "installing",
+	analysis.Provider:     "provider work",
+	analysis.Provisioner:  "provisioners",
+	analysis.API:          "API latency",
+	analysis.Backoff:      "backoff",
+	analysis.Poll:         "polling",
+	analysis.Lock:         "state lock",
+	analysis.ProviderLock: "provider's lock",
+	analysis.Approval:     "approval",
+	analysis.Unexplained:  "not shown by the log",
 }
 
 // Label returns what a category is called in a table.
