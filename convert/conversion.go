@@ -118,11 +118,10 @@ func (c *conversion) finish(observed *facts.Run) error {
 	}
 
 	owners := attribute.Owners(outline.New(observed, output, invocation))
-	run := &Run{Number: c.runs}
-	for _, note := range tree.Notes(owners) {
-		run.Warnings = append(run.Warnings, Warning{c.Name, note.Line, note.Message})
+	run := &Run{Number: c.runs, Trace: tree.Build(owners)}
+	for _, w := range run.Trace.Root.Warnings() {
+		run.Warnings = append(run.Warnings, Warning{c.Name, w.Line, w.Message})
 	}
-	run.Trace = tree.Build(owners)
 	if more := c.yield(run); !more || selected {
 		return errDone
 	}

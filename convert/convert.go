@@ -49,7 +49,7 @@ type Process struct {
 type Run struct {
 	Number   int // its place in the log, from 1
 	Trace    *spans.Trace
-	Warnings []Warning
+	Warnings []Warning // those that the trace holds, with the log's name
 }
 
 // A Warning tells of something that the trace lacks or had to assume, and what

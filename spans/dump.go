@@ -7,8 +7,8 @@ import (
 )
 
 // Dump returns the tree as text, a span to a line, for golden files and for
-// reading beside a log. It leaves out the ids. The layout may change between
-// releases.
+// reading beside a log. It leaves out the ids and the warnings. The layout may
+// change between releases.
 func (t *Trace) Dump() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "start %s\n", t.Root.Start.Format(time.RFC3339Nano))
@@ -27,7 +27,7 @@ func (t *Trace) dump(out *strings.Builder, s *Span, outer Service, depth int) {
 		fmt.Fprintf(out, " FAILED %q", s.Error)
 	}
 	for _, attr := range s.Attrs {
-		if attr.Value != any(s.Name) {
+		if attr.Value != any(s.Name) && attr.Key != KeyWarnings {
 			fmt.Fprintf(out, " %s=%v", attr.Key, attr.Value)
 		}
 	}

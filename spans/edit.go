@@ -62,6 +62,7 @@ var hashedKey = regexp.MustCompile(`^\["#[0-9a-f]{12}"\]$`)
 // changes nothing more.
 func (t *Trace) Redact() {
 	defer t.renewIDsAfter()()
+	t.Root.Attrs.SetStr(KeyWarnings, hashKeys(t.Root.Attrs.Str(KeyWarnings)))
 	for s := range t.Root.All() {
 		s.Error = ""
 		s.Attrs = slices.DeleteFunc(s.Attrs, func(a Attr) bool { return a.Key == KeyURL })

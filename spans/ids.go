@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"slices"
 	"strconv"
 )
 
@@ -18,7 +19,8 @@ func (id SpanID) String() string  { return hex.EncodeToString(id[:]) }
 
 // Identify gives the trace and its spans ids that are a hash of their content,
 // so a backend merges a trace that is sent twice and keeps a changed one
-// apart. A trace with a Parent keeps its trace id.
+// apart. A trace with a Parent keeps its trace id. Warnings are about the
+// reading and not the run, so they do not count.
 //
 // Call it after setting a field. [Trace.Shift], [Trace.Prune] and
 // [Trace.Redact] call it themselves, and calling it again changes nothing.
@@ -88,6 +90,9 @@ func appendText(buf []byte, text string) []byte {
 }
 
 func appendAttrs(buf []byte, attrs Attrs) []byte {
+	if attrs.Get(KeyWarnings) != nil {
+		attrs = slices.DeleteFunc(slices.Clone(attrs), func(a Attr) bool { return a.Key == KeyWarnings })
+	}
 	buf = binary.AppendVarint(buf, int64(len(attrs)))
 	for _, attr := range attrs {
 		buf = appendText(buf, attr.Key)

@@ -25,6 +25,10 @@ const (
 	KeyExitCode        = "process.exit.code"       // integer; known only when tfspan ran the command
 )
 
+// KeyWarnings is on a run whose conversion had warnings. It has a line for each:
+// the number of a log line, a colon, a space and the message. See [Span.Warnings].
+const KeyWarnings = "tfspan.warnings"
+
 // Attributes of a provider process.
 const (
 	KeyPID             = "process.pid" // integer

@@ -11,16 +11,10 @@ import (
 	"github.com/tfspan/tfspan/spans"
 )
 
-// A Note tells of something that the trace lacks or had to assume.
-type Note struct {
-	Line    int
-	Message string
-}
-
-// Notes says why a run's trace is shallow or unsure, and what would help.
-func Notes(run *attribute.Run) (notes []Note) {
+// warn notes on a run's span why its trace is shallow or unsure, and what would help.
+func warn(root *spans.Span, run *attribute.Run) {
 	observed, end := run.Facts, run.Facts.End
-	note := func(line int32, message string) { notes = append(notes, Note{int(line), message}) }
+	note := func(line int32, message string) { root.Warn(spans.Warning{Line: int(line), Message: message}) }
 	first := end.First.Line
 	if run.Output.Foreign {
 		note(first, "the output given with --ui is not of this run, and adds nothing to it; --run picks another")
@@ -55,7 +49,6 @@ func Notes(run *attribute.Run) (notes []Note) {
 	case end.Level == event.Debug && walked && len(run.Processes) > 0:
 		note(first, "at DEBUG the bounds of RPCs and most resources are inferred and silent RPCs are missing; TF_LOG=TRACE logs them"+matchAdvice(run))
 	}
-	return notes
 }
 
 // neededPlugins reports whether a walk began that needed a provider process.

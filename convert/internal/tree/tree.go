@@ -17,6 +17,7 @@ import (
 // Build returns the run's trace.
 func Build(run *attribute.Run) *spans.Trace {
 	b := builder{run: run, root: runSpan(run.Run), processes: map[*outline.Process]*spans.Span{}}
+	warn(b.root, run)
 	for _, p := range run.Phases {
 		b.phases = append(b.phases, phaseSpan(b.root, run.Run, p.Phase))
 	}

@@ -105,7 +105,8 @@ func TestResourceLinksToWhatItWaitedFor(t *testing.T) {
 func TestInterleavedRunsLeaveNothingCertain(t *testing.T) {
 	run := applying(&facts.Phase{}, changing("a", 10, call(20, 30, write, ok)))
 	run.Facts.MixedAt = 5
-	if s := resourceSpans(t, run)[0]; s.Match != spans.Guess || s.Children[0].Match != spans.Guess || Notes(run)[0].Line != 5 {
-		t.Errorf("got %+v with %v", s, Notes(run))
+	warnings := Build(run).Root.Warnings()
+	if s := resourceSpans(t, run)[0]; s.Match != spans.Guess || s.Children[0].Match != spans.Guess || warnings[0].Line != 5 {
+		t.Errorf("got %+v with %v", s, warnings)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tfspan/tfspan/convert"
 	"github.com/tfspan/tfspan/exporter"
 	"github.com/tfspan/tfspan/internal/words"
+	"github.com/tfspan/tfspan/spans"
 )
 
 // ErrSavedWithUI is the error for a saved trace when [Loader.UI] is set.
@@ -107,7 +108,7 @@ func savedRuns(file io.Reader, opts convert.Options) iter.Seq2[*convert.Run, err
 				yield(nil, fmt.Errorf("%s: %w", opts.Name, err))
 				return
 			}
-			run = &convert.Run{Number: run.Number + 1, Trace: trace}
+			run = &convert.Run{Number: run.Number + 1, Trace: trace, Warnings: savedWarnings(opts.Name, trace)}
 			if opts.Run == run.Number {
 				yield(run, nil)
 				return
@@ -122,4 +123,13 @@ func savedRuns(file io.Reader, opts convert.Options) iter.Seq2[*convert.Run, err
 			yield(nil, fmt.Errorf("%s: there is no run %d: it holds %s", opts.Name, opts.Run, words.PlainCount(run.Number, "run")))
 		}
 	}
+}
+
+// savedWarnings returns those of the conversion that made a trace. Their lines
+// are not the saved file's.
+func savedWarnings(name string, trace *spans.Trace) (warnings []convert.Warning) {
+	for _, w := range trace.Root.Warnings() {
+		warnings = append(warnings, convert.Warning{File: name, Message: fmt.Sprintf("log line %d: %s", w.Line, w.Message)})
+	}
+	return warnings
 }
