@@ -37,7 +37,7 @@ func utf16(order unicode.Endianness) func(string) string {
 
 var (
 	levelTag    = regexp.MustCompile(`\[(TRACE|DEBUG|INFO|WARN|ERROR)\]`)
-	recordStart = regexp.MustCompile(`^(20\d\d[-/]\d\d|\{"@)`)
+	recordStart = regexp.MustCompile(`^(20\d\d[-/]\d\d|\{"@(caller|level)")`)
 	spaces      = regexp.MustCompile(` +`)
 )
 

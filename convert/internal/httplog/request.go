@@ -44,6 +44,9 @@ func NewRequest(method, host, target, body string) *Request {
 		r.Method = OtherMethod
 	}
 	r.Reads = method == "GET" || method == "HEAD"
+	if r.Reads {
+		body = "" // it has none, so this is whatever was printed next
+	}
 	if scheme, rest, absolute := strings.Cut(target, "://"); absolute && (scheme == "http" || scheme == "https") {
 		authority := rest[:indexOrEnd(rest, "/?#")]
 		r.Scheme, r.Host, target = scheme, authority[strings.LastIndexByte(authority, '@')+1:], rest[len(authority):]

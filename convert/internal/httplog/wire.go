@@ -28,9 +28,11 @@ func parseWire(text string) wire {
 			w, started = parseStartLine(line)
 		case isHeaderLine(line) && text[0] != '{':
 			w.headers = append(w.headers, line)
+		case isRule(line) && len(w.headers) > 0:
+			return w
 		case line != "" && w.body == "":
 			// Headers can still follow if this was a stray line.
-			w.body = text
+			w.body = beforeRule(text)
 			if len(w.headers) > 0 && strings.ContainsAny(line[:1], `{["`) {
 				return w
 			}
@@ -41,6 +43,25 @@ func parseWire(text string) wire {
 		}
 	}
 	return w
+}
+
+// isRule reports whether a line is the kind that closes a dump. What follows may
+// be terminal output.
+//
+//	============================= End AzureAD Request =============================
+func isRule(line string) bool {
+	return strings.HasPrefix(line, "========") || strings.HasPrefix(line, "--------")
+}
+
+func beforeRule(text string) string {
+	end := 0
+	for line := range strings.Lines(text) {
+		if isRule(line) {
+			break
+		}
+		end += len(line)
+	}
+	return text[:end]
 }
 
 // GET /beta/groups/65b75241 HTTP/1.1
