@@ -12,6 +12,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/tfspan/tfspan/spans"
 )
 
 func TestViewWritesOnePageWithNoSecret(t *testing.T) {
@@ -63,7 +65,7 @@ func openTab(t *testing.T, log string) tab {
 	ctx, stop := context.WithTimeout(context.Background(), 5*time.Minute)
 	t.Cleanup(stop)
 	ctx, stop = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(chromium), chromedp.Flag("disable-component-update", true))...)
+		chromedp.ExecPath(chromium), chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", false))...)
 	t.Cleanup(stop)
 	ctx, stop = chromedp.NewContext(ctx)
 	t.Cleanup(stop)
@@ -197,4 +199,31 @@ func TestViewOffersRunsAndDrawsOnlyWhatShows(t *testing.T) {
 	b.press(kb.ArrowUp)
 	b.want(`$('#status').textContent`, "12 spans")
 	b.want(`$$('.run:not([hidden]) h1').map((h) => h.textContent)`, "terraform apply took 8.00s")
+}
+
+func TestViewSaysWhatTiesACallToItsResource(t *testing.T) {
+	trace := walkTrace(2, "k")
+	resources := trace.Root.Children[0].Children
+	calls := resources[0].Children[0].Children
+	calls[0].Attrs.SetStr(spans.KeyEvidence, spans.EvidenceRequestID)
+	calls[1].Attrs.SetStr(spans.KeyEvidence, spans.EvidenceFit)
+	calls[1].Attrs.SetBool(spans.KeyParentGuessed, true)
+	calls[2].Attrs.SetStr(spans.KeyEvidence, spans.EvidenceIdentity)
+	calls[2].Attrs.SetBool(spans.KeyResponseGuessed, true)
+	for _, guess := range []*spans.Span{calls[1], calls[2], calls[3], resources[1].Children[0]} {
+		guess.Match = spans.Guess
+	}
+
+	b := openTab(t, savedFile(t, trace))
+	for call, want := range map[string]string{
+		"request-0-0": "made forApplyResourceChange t (certain: its lines carry that request’s id)",
+		"request-0-1": "made forApplyResourceChange t (a guess: its times, kind of object or name fit best there)",
+		"request-0-2": "made forApplyResourceChange t (certain: it concerns the same object),responsea guess: its status and its end may be another call’s",
+		"request-0-3": "matcha guess: the log does not prove its place or its response",
+		"request-1-0": `resourcemodule.m["k"].t.r[1] (a guess: the log does not prove that the request was for it)`,
+	} {
+		b.press("/" + kb.Backspace + call + kb.Enter)
+		b.want(`$$('#details dl div').map((field) => field.textContent).filter((text) => /guess|certain|match/.test(text))`, want)
+		b.press(kb.Escape)
+	}
 }

@@ -73,7 +73,12 @@ func writeData(out *bufio.Writer, trace *spans.Trace, report *analysis.Report) e
 		above, place, before = append(above, ancestor{s, place}), place+1, "]],\n"
 	}
 	fmt.Fprint(out, `]]],"texts":`)
-	err := json.NewEncoder(out).Encode(p.texts)
+	encoder := json.NewEncoder(out)
+	if err := encoder.Encode(p.texts); err != nil {
+		return err
+	}
+	fmt.Fprint(out, `,"load":`)
+	err := encoder.Encode(chartOf(trace, report))
 	fmt.Fprint(out, "}")
 	return err
 }

@@ -1,4 +1,4 @@
-// Connects the summary, the toolbar, the keyboard and the pointer to the waterfall.
+// Connects the summary, the toolbar and the keyboard to the waterfall and the chart.
 
 const runs = /** @type {HTMLElement[]} */ ([...document.querySelectorAll('.run')]);
 const runChoice = /** @type {HTMLSelectElement} */ (byId('runs'));
@@ -6,9 +6,12 @@ const search = /** @type {HTMLInputElement} */ (byId('search'));
 const only = /** @type {HTMLSelectElement} */ (byId('only'));
 const help = /** @type {HTMLDialogElement} */ (byId('help'));
 const scroller = byId('scroller');
+const plot = byId('plot');
 
 /** @type {Waterfall} */
 let view;
+/** @type {Chart} */
+let chart;
 
 /** @param {HTMLElement} run */
 function headlineOf(run) {
@@ -19,7 +22,10 @@ function showRun() {
   const chosen = runs[runChoice.selectedIndex];
   for (const run of runs) run.hidden = run !== chosen;
   document.title = `${headlineOf(chosen)} · tfspan`;
-  view = new Waterfall(new Tree(JSON.parse(chosen.nextElementSibling?.textContent ?? '')));
+  /** @type {PackedRun} */
+  const packed = JSON.parse(chosen.nextElementSibling?.textContent ?? '');
+  view = new Waterfall(new Tree(packed), () => chart.draw());
+  chart = new Chart(packed.load, view);
   select(undefined);
   applyFilter();
 }
@@ -61,33 +67,21 @@ function jumpTo(span) {
   scroller.focus();
 }
 
-/** @param {Span} span */
-function describe(span) {
-  const { texts, spans } = view.tree;
-  /** @type {[string, string | Node][]} */
-  const fields = [
-    ['kind', span.kind + (span.is('critical') ? ', on the critical path' : '')],
-    ['duration', formatDuration(span.duration)],
-    ['starts at', formatInstant(Math.round(span.start / 1000) * 1000)],
-    ['log line', String(span.line)],
-    ['timing', span.is('unfinished') ? 'unfinished: it never ended' : span.is('inferred') ? 'inferred from nearby lines' : 'logged'],
-    ['service', span.service],
-  ];
-  if (span.is('guess')) fields.push(['match', 'guess: the log does not prove its place']);
-  for (let i = 0; i < span.attrs.length; i += 2) fields.push([texts[span.attrs[i]], texts[span.attrs[i + 1]]]);
-  for (const link of span.links) fields.push(['depends on', linkButton(spans[link].name, () => jumpTo(spans[link]))]);
-  return [
-    element('h2', '', span.name, linkButton('Close', () => select(undefined))),
-    element('p', 'error', span.error),
-    element('dl', '', ...fields.map(([key, value]) => element('div', '', element('dt', '', key), element('dd', '', value)))),
-  ];
+/** Selects the resource that ran longest of those in progress at the chart's cursor, or else the phase. */
+function selectAtCursor() {
+  const at = chart.cursor;
+  if (at === undefined) return;
+  const running = view.tree.spans.filter((s) => s.start <= at && at <= s.start + s.duration);
+  const resources = running.filter((s) => s.kind === 'resource').sort((a, b) => b.duration - a.duration);
+  jumpTo(resources[0] ?? running.find((s) => s.depth === 1 && s.kind !== 'provider'));
+  plot.focus();
+  chart.point(at);
 }
 
-/** @param {string} text @param {() => void} action */
-function linkButton(text, action) {
-  const button = element('button', 'link', text);
-  button.addEventListener('click', action);
-  return button;
+function toggleChart() {
+  byId('chart').hidden = !byId('chart').hidden;
+  byId('show-chart').ariaPressed = String(!byId('chart').hidden);
+  view.draw();
 }
 
 /** @param {number} rows how far down to move the selection */
@@ -134,13 +128,14 @@ const PAGE_KEYS = {
   N: () => nextMatch(-1),
   c: () => cycle(view.tree.critical, 1),
   C: () => cycle(view.tree.critical, -1),
-  '+': () => view.zoom(0.5),
-  '=': () => view.zoom(0.5),
-  '-': () => view.zoom(2),
+  '+': () => view.zoom(0.5, chart.cursor),
+  '=': () => view.zoom(0.5, chart.cursor),
+  '-': () => view.zoom(2, chart.cursor),
   0: () => view.setView(0, Infinity),
   z: () => view.selected && view.zoomTo(view.selected),
   a: () => view.pan(-0.2),
   d: () => view.pan(0.2),
+  t: toggleChart,
   '?': () => help.showModal(),
   Escape: () => (view.tree.matches ? clearFilter() : select(undefined)),
 };
@@ -160,6 +155,17 @@ const TREE_KEYS = {
 };
 
 /** @type {Record<string, () => void>} */
+const CHART_KEYS = {
+  ArrowLeft: () => chart.step(-0.01),
+  ArrowRight: () => chart.step(0.01),
+  PageUp: () => chart.step(-0.1),
+  PageDown: () => chart.step(0.1),
+  Home: () => chart.step(-Infinity),
+  End: () => chart.step(Infinity),
+  Enter: selectAtCursor,
+};
+
+/** @type {Record<string, () => void>} */
 const SEARCH_KEYS = {
   Enter: () => nextMatch(1),
   ArrowDown: () => nextMatch(1),
@@ -169,57 +175,12 @@ const SEARCH_KEYS = {
 document.addEventListener('keydown', (event) => {
   const { target, key } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || help.open || target instanceof HTMLSelectElement) return;
-  const action = target === search ? SEARCH_KEYS[key] : (PAGE_KEYS[key] ?? (target === scroller ? TREE_KEYS[key] : undefined));
+  const own = target === scroller ? TREE_KEYS : target === plot ? CHART_KEYS : {};
+  const action = target === search ? SEARCH_KEYS[key] : (PAGE_KEYS[key] ?? own[key]);
   if (!action) return;
   event.preventDefault();
   /** @type {(span?: Span) => void} */ (action)(view.selected);
 });
-
-// Rows are redrawn at any time, so the pointer is followed by position and not by element.
-scroller.addEventListener('pointerdown', (down) => {
-  if (down.button !== 0 || !(down.target instanceof Element) || down.target === scroller) return;
-  const span = down.target.closest('#ruler') ? undefined : view.spanAt(down.clientY);
-  const onTwisty = down.target.matches('.twisty');
-  const from = view.timeAt(down.clientX);
-  const brush = byId('brush');
-  const gesture = new AbortController();
-  /** @param {PointerEvent} event */
-  const dragged = (event) => {
-    const to = Math.max(view.from, view.timeAt(event.clientX));
-    return from >= view.from && Math.abs(event.clientX - down.clientX) > 4 ? [Math.min(from, to), Math.abs(to - from)] : undefined;
-  };
-  /** @param {'pointermove' | 'pointerup' | 'pointercancel'} type @param {(event: PointerEvent) => void} listener */
-  const on = (type, listener) => window.addEventListener(type, listener, { signal: gesture.signal });
-  const finish = () => (gesture.abort(), (brush.hidden = true));
-  on('pointermove', (event) => {
-    const range = dragged(event);
-    brush.hidden = !range;
-    if (range) Object.assign(brush.style, { left: `${view.percent(range[0])}%`, width: `${(range[1] / view.length) * 100}%` });
-  });
-  on('pointercancel', finish);
-  on('pointerup', (event) => {
-    finish();
-    const range = dragged(event);
-    if (range) view.setView(range[0], range[1]);
-    else if (span) (onTwisty ? toggle : select)(span);
-  });
-});
-
-// For the same reason a double click is told by its second press.
-scroller.addEventListener('mousedown', ({ detail, target }) => {
-  if (detail === 2 && view.selected && target instanceof Element && target.closest('.row') && !target.matches('.twisty')) view.zoomTo(view.selected);
-});
-
-scroller.addEventListener(
-  'wheel',
-  (event) => {
-    if (event.ctrlKey || event.metaKey) view.zoom(2 ** (event.deltaY / 200), view.timeAt(event.clientX));
-    else if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) view.pan(event.deltaX / byId('ticks').clientWidth);
-    else return;
-    event.preventDefault();
-  },
-  { passive: false },
-);
 
 byId('summaries').addEventListener('click', ({ target }) => {
   const id = target instanceof Element && target.closest('[data-span]')?.getAttribute('data-span');
@@ -229,13 +190,14 @@ byId('summaries').addEventListener('click', ({ target }) => {
   if (span.kind === 'resource' && !view.tree.isOpen(span)) toggle(span);
 });
 
-for (const [id, key] of Object.entries({ unfold: 'e', fold: 'E', 'zoom-in': '+', 'zoom-out': '-', 'zoom-fit': '0', 'show-help': '?' })) {
+for (const [id, key] of Object.entries({ unfold: 'e', fold: 'E', 'zoom-in': '+', 'zoom-out': '-', 'zoom-fit': '0', 'show-chart': 't', 'show-help': '?' })) {
   byId(id).addEventListener('click', PAGE_KEYS[key]);
 }
 search.addEventListener('input', applyFilter);
 only.addEventListener('change', applyFilter);
 runChoice.addEventListener('change', showRun);
 scroller.addEventListener('scroll', () => view.scrolled());
+plot.addEventListener('blur', () => plot.matches(':hover') || chart.point(undefined));
 new ResizeObserver(() => view.draw()).observe(scroller);
 
 // The page opens on the longest run, which is the likeliest reason to be here.

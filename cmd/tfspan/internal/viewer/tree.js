@@ -7,7 +7,7 @@
  * @typedef {[id: string, parent: number, name: number, kind: number, tone: number,
  *   start: number, duration: number, flags: number, line: number, service: number,
  *   error: number, attrs: number[], links: number[]]} PackedSpan
- * @typedef {{texts: string[], spans: PackedSpan[]}} PackedRun
+ * @typedef {{texts: string[], spans: PackedSpan[], load: PackedLoad}} PackedRun
  */
 
 /** The flags of data.go. */

@@ -4,7 +4,7 @@ package viewer
 import (
 	"bufio"
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"fmt"
 	"html/template"
@@ -24,20 +24,25 @@ var (
 	pageHTML string
 	//go:embed summary.html
 	summaryHTML string
-	//go:embed page.css
-	pageCSS string
+	//go:embed *.css *.js
+	assets embed.FS
 
+	style = joined("page.css", "chart.css")
 	// The scripts share one scope, in this order.
-
-	//go:embed words.js
-	wordsJS string
-	//go:embed tree.js
-	treeJS string
-	//go:embed waterfall.js
-	waterfallJS string
-	//go:embed page.js
-	pageJS string
+	script = "'use strict';\n" + joined("words.js", "tree.js", "load.js", "waterfall.js", "chart.js", "details.js", "page.js", "pointer.js")
 )
+
+func joined(names ...string) string {
+	var all []byte
+	for _, name := range names {
+		text, err := assets.ReadFile(name)
+		if err != nil {
+			panic(err)
+		}
+		all = append(all, text...)
+	}
+	return string(all)
+}
 
 // top is the number of rows in each of the summary's lists.
 const top = 5
@@ -63,10 +68,9 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 // Write writes the page, holding one run at a time. It writes nothing when the
 // first thing that runs yields is an error.
 func Write(w io.Writer, runs iter.Seq2[*convert.Run, error]) error {
-	script := "'use strict';\n" + wordsJS + treeJS + waterfallJS + pageJS
 	digest := sha256.Sum256([]byte(script))
 	frame := map[string]any{
-		"CSS":    template.CSS(pageCSS),
+		"CSS":    template.CSS(style),
 		"Script": template.JS(script),
 		"Digest": base64.StdEncoding.EncodeToString(digest[:]),
 	}

@@ -43,9 +43,10 @@ const TICK_STEPS = [
 ];
 
 class Waterfall {
-  /** @param {Tree} tree */
-  constructor(tree) {
+  /** @param {Tree} tree @param {() => void} onDraw for what shares the axis */
+  constructor(tree, onDraw) {
     this.tree = tree;
+    this.onDraw = onDraw;
     /** @type {Span | undefined} */
     this.selected = undefined;
     this.from = 0;
@@ -134,6 +135,7 @@ class Waterfall {
     rows.replaceChildren(...spans.map((span) => this.row(span, width)));
     this.scroller.setAttribute('aria-activedescendant', this.selected ? `span-${this.selected.id}` : '');
     this.drawAxis(width);
+    this.onDraw();
   }
 
   /** @param {number} width in pixels */

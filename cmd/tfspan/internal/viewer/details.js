@@ -1,0 +1,72 @@
+// Says what is known of the selected span.
+
+/** What each value of tfspan.match.evidence says of a span and its parent. @type {Map<string | undefined, string>} */
+const EVIDENCE = new Map([
+  ['request_id', 'its lines carry that request’s id'],
+  ['identity', 'it concerns the same object'],
+  ['elimination', 'nothing else can have made it'],
+  ['fit', 'its times, kind of object or name fit best there'],
+]);
+
+/**
+ * Puts a span's tfspan.match attributes into words, and takes them out of attrs.
+ * @param {Span} span
+ * @param {Map<string, string>} attrs
+ * @returns {[string, string][]}
+ */
+function describeMatch(span, attrs) {
+  const [evidence, parentGuessed, responseGuessed] = ['evidence', 'parent_guessed', 'response_guessed'].map((name) => {
+    const value = attrs.get(`tfspan.match.${name}`);
+    attrs.delete(`tfspan.match.${name}`);
+    return value;
+  });
+  const reason = EVIDENCE.get(evidence) ?? evidence;
+  const guessed = parentGuessed || (span.is('guess') && !responseGuessed);
+  /** @type {[string, string][]} */
+  const fields = [];
+  if (span.kind === 'http' && span.parent?.kind === 'provider') {
+    fields.push(['made for', 'not known: the log ties it to no resource']);
+  } else if (reason) {
+    fields.push(['made for', `${span.parent?.name} (${guessed ? 'a guess' : 'certain'}: ${reason})`]);
+  } else if (guessed) {
+    // With nothing more, as in a trace from an earlier release, a call's guess may be of either.
+    fields.push(['match', `a guess: the log does not prove its ${span.kind === 'http' && !parentGuessed ? 'place or its response' : 'place'}`]);
+  }
+  if (responseGuessed) fields.push(['response', 'a guess: its status and its end may be another call’s']);
+  if (span.kind === 'http' && span.parent?.kind === 'rpc' && span.parent.is('guess')) {
+    fields.push(['resource', `${span.parent.parent?.name} (a guess: the log does not prove that the request was for it)`]);
+  }
+  return fields;
+}
+
+/** @param {Span} span */
+function describe(span) {
+  const { texts, spans } = view.tree;
+  /** @type {Map<string, string>} */
+  const attrs = new Map();
+  for (let i = 0; i < span.attrs.length; i += 2) attrs.set(texts[span.attrs[i]], texts[span.attrs[i + 1]]);
+  /** @type {[string, string | Node][]} */
+  const fields = [
+    ['kind', span.kind + (span.is('critical') ? ', on the critical path' : '')],
+    ['duration', formatDuration(span.duration)],
+    ['starts at', formatInstant(Math.round(span.start / 1000) * 1000)],
+    ['log line', String(span.line)],
+    ['timing', span.is('unfinished') ? 'unfinished: it never ended' : span.is('inferred') ? 'inferred from nearby lines' : 'logged'],
+    ['service', span.service],
+    ...describeMatch(span, attrs),
+    ...attrs,
+  ];
+  for (const link of span.links) fields.push(['depends on', linkButton(spans[link].name, () => jumpTo(spans[link]))]);
+  return [
+    element('h2', '', span.name, linkButton('Close', () => select(undefined))),
+    element('p', 'error', span.error),
+    element('dl', '', ...fields.map(([key, value]) => element('div', '', element('dt', '', key), element('dd', '', value)))),
+  ];
+}
+
+/** @param {string} text @param {() => void} action */
+function linkButton(text, action) {
+  const button = element('button', 'link', text);
+  button.addEventListener('click', action);
+  return button;
+}
