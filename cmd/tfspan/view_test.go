@@ -29,6 +29,16 @@ func TestViewWritesOnePageWithNoSecret(t *testing.T) {
 	}
 }
 
+func TestViewGivesEachWarningOnce(t *testing.T) {
+	const log, warning = "../../testdata/runs/cut-off.log", "the log ends before this run does"
+	saved := tempFile(t, "saved.jsonl", tfspan("convert", log).want(t, 0).stdout)
+	for _, file := range []string{log, saved} {
+		if n := strings.Count(tfspan("view", file, "-o", "-").want(t, 0).stdout, warning); n != 1 {
+			t.Errorf("the page of %s has the warning %d times", file, n)
+		}
+	}
+}
+
 func TestViewOpensABrowser(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only xdg-open can be stood in for")
@@ -178,10 +188,12 @@ func TestViewWritesDurationsAsTheReportDoes(t *testing.T) {
 }
 
 func TestViewKeepsLogTextAsText(t *testing.T) {
-	b := openTab(t, savedFile(t, hostileTrace()))
+	trace := hostileTrace()
+	trace.Root.Warn(spans.Warning{Line: 1, Message: hostileKey})
+	b := openTab(t, savedFile(t, trace))
 	b.press("ec")
 	const shown = "</script><img src=x onerror=\"window.ran=1\"><!--|`@all\\x1b[2J\\u202e"
-	for _, place := range []string{"h1", ".findings", ".entry", "#rows", "#details h2", "#details .error", "#details dl"} {
+	for _, place := range []string{"h1", ".warnings", ".findings", ".entry", "#rows", "#details h2", "#details .error", "#details dl"} {
 		wantPhrases(t, b.eval(`$('`+place+`').textContent`), shown)
 	}
 	b.want(`[$$('img').length, window.ran]`, "0,")

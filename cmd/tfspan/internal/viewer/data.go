@@ -55,7 +55,9 @@ func writeData(out *bufio.Writer, trace *spans.Trace, report *analysis.Report) e
 		}
 		attrs, links = attrs[:0], links[:0]
 		for _, attr := range s.Attrs {
-			attrs = append(attrs, p.text(attr.Key), p.text(fmt.Sprint(attr.Value)))
+			if attr.Key != spans.KeyWarnings { // the summary has them
+				attrs = append(attrs, p.text(attr.Key), p.text(fmt.Sprint(attr.Value)))
+			}
 		}
 		for _, link := range s.Links {
 			links = append(links, linked[link])

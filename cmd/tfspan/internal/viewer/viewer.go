@@ -27,7 +27,7 @@ var (
 	//go:embed *.css *.js
 	assets embed.FS
 
-	style = joined("page.css", "chart.css")
+	style = joined("page.css", "summary.css", "chart.css")
 	// The scripts share one scope, in this order.
 	script = "'use strict';\n" + joined("words.js", "tree.js", "load.js", "waterfall.js", "chart.js", "details.js", "page.js", "pointer.js")
 )
@@ -92,11 +92,18 @@ func Write(w io.Writer, runs iter.Seq2[*convert.Run, error]) error {
 	return out.Flush()
 }
 
+// A summary is what the template "run" shows.
+type summary struct {
+	*analysis.Report
+	Number   int
+	Warnings []spans.Warning
+}
+
 // writeRun writes a run's summary and then its spans, which are too many to
 // pass through a template.
 func writeRun(out *bufio.Writer, run *convert.Run) error {
 	report := analysis.Analyze(run.Trace)
-	if err := templates.ExecuteTemplate(out, "run", map[string]any{"Number": run.Number, "Report": report}); err != nil {
+	if err := templates.ExecuteTemplate(out, "run", summary{report, run.Number, run.Trace.Root.Warnings()}); err != nil {
 		return err
 	}
 	fmt.Fprint(out, `<script type="application/json">`)
