@@ -214,7 +214,7 @@ func TestViewOffersRunsAndDrawsOnlyWhatShows(t *testing.T) {
 }
 
 func TestViewSaysWhatTiesACallToItsResource(t *testing.T) {
-	trace := walkTrace(2, "k")
+	trace := walkTrace(3, "k")
 	resources := trace.Root.Children[0].Children
 	calls := resources[0].Children[0].Children
 	calls[0].Attrs.SetStr(spans.KeyEvidence, spans.EvidenceRequestID)
@@ -226,6 +226,10 @@ func TestViewSaysWhatTiesACallToItsResource(t *testing.T) {
 		guess.Match = spans.Guess
 	}
 
+	// The last resource gives way to a provider, which holds its request.
+	resources[2].Kind, resources[2].Match = spans.Provider, ""
+	resources[2].Children[0].Attrs.SetStr(spans.KeyType, "t")
+
 	b := openTab(t, savedFile(t, trace))
 	for call, want := range map[string]string{
 		"request-0-0": "made forApplyResourceChange t (certain: its lines carry that request’s id)",
@@ -233,9 +237,10 @@ func TestViewSaysWhatTiesACallToItsResource(t *testing.T) {
 		"request-0-2": "made forApplyResourceChange t (certain: it concerns the same object),responsea guess: its status and its end may be another call’s",
 		"request-0-3": "matcha guess: the log does not prove its place or its response",
 		"request-1-0": `resourcemodule.m["k"].t.r[1] (a guess: the log does not prove that the request was for it)`,
+		"request-2-0": "resourcenone that the log shows",
 	} {
 		b.press("/" + kb.Backspace + call + kb.Enter)
-		b.want(`$$('#details dl div').map((field) => field.textContent).filter((text) => /guess|certain|match/.test(text))`, want)
+		b.want(`$$('#details dl div').map((field) => field.textContent).filter((text) => /^resource|guess|certain|match/.test(text))`, want)
 		b.press(kb.Escape)
 	}
 }

@@ -13,8 +13,8 @@ import (
 type Load struct {
 	Duration time.Duration
 	// Slots is the time for which resources held -parallelism slots, by what
-	// they were doing. As in [Report.Breakdown], a call with no known resource
-	// stands for a resource that is silent in its provider.
+	// they were doing. As in [Report.Breakdown], work with no known resource
+	// stands for a resource that is silent.
 	Slots []Part
 	// Queued is the time that resources were logged as waiting for a slot.
 	Queued time.Duration
@@ -126,19 +126,32 @@ func (t *loadTally) add(d time.Duration, levels *laneLevels) {
 	timeAt := func(level int) time.Duration { return time.Duration(float64(d) * (float64(level) / unit)) }
 	t.duration += d
 	t.queued += timeAt(levels[inQueue][0])
-	held, strays, provider := levels[inSlot], levels[ownerless], Provider.index()
-	if held.sum() == 0 {
+	if levels[inSlot].sum() == 0 {
 		t.outside.divide(d, levels[wholeRun])
-		return
 	}
-	strays[provider] = 0
-	if explained := min(held[provider], strays.sum()); explained > 0 {
-		held[provider] -= explained
-		t.slots.divide(timeAt(explained), strays)
-	}
-	for category, level := range held {
+	for category, level := range explained(levels[inSlot], levels[ownerless]) {
 		t.slots[category] += timeAt(level)
 	}
+}
+
+// explained returns what resources are doing once work with no known resource
+// has taken the place of their silence: first in a provider, then in core,
+// which is how a resource looks when its request was not tied to it.
+func explained(held, strays weights) weights {
+	result := held
+	for _, silent := range []int{Provider.index(), Core.index()} {
+		room, left := held[silent], strays.sum()
+		for category, level := range strays {
+			if level > 0 {
+				share := min(level, room*level/left)
+				room, left = room-share, left-level
+				strays[category] -= share
+				result[silent] -= share
+				result[category] += share
+			}
+		}
+	}
+	return result
 }
 
 func (t *loadTally) load() Load {

@@ -50,6 +50,12 @@ func TestLoads(t *testing.T) {
 				call("GET", 0, 4), call("GET", 1, 3), call("GET", 1, 3))),
 			[]string{"1s provider=1 api=1", "2s api=2", "1s (api)"},
 		},
+		"so does a request with no resource": {
+			apply(10, 3, provider(0, 3,
+				resource("a", 0, 3, rpc("UpgradeResourceState t", 0, 1)),
+				rpc("ReadResource t", 1, 3, call("GET", 2, 3)))),
+			[]string{"1s provider=1", "1s provider=1", "1s api=1"},
+		},
 		"the time to write a line is no queue": {
 			apply(10, 2, provider(1, 2, with(resource("a", 1, 2), spans.KeyQueuedMS, int64(2)))),
 			[]string{"1s (core)", "1s provider=1"},

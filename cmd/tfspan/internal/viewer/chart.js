@@ -29,7 +29,7 @@ class Chart {
     byId('chart').classList.toggle('no-queue', !this.hasQueue);
     byId('limit').hidden = byId('limit-key').hidden = this.parallelism === 0 || !this.hasSlots;
     byId('slots-line').title = inferred > 0 ? `The start or end of ${inferred} of ${resources} resources is inferred.` : '';
-    byId('queue-line').title = !this.hasQueue ? 'Only a TRACE log shows waits for a slot.' : this.atLeast && 'The log does not show every wait for a slot.';
+    byId('queue-line').title = !this.hasQueue ? 'Waits for a slot are shown by a TRACE log of Terraform 0.15 or later.' : this.atLeast && 'The log does not show every wait for a slot.';
   }
 
   /** Draws again if the view or the window has changed. */

@@ -24,27 +24,29 @@ function describeMatch(span, attrs) {
   const guessed = parentGuessed || (span.is('guess') && !responseGuessed);
   /** @type {[string, string][]} */
   const fields = [];
-  if (span.kind === 'http' && span.parent?.kind === 'provider') {
-    fields.push(['made for', 'not known: the log ties it to no resource']);
-  } else if (reason) {
-    fields.push(['made for', `${span.parent?.name} (${guessed ? 'a guess' : 'certain'}: ${reason})`]);
+  const { parent } = span;
+  if (reason && parent?.kind !== 'provider') {
+    fields.push(['made for', `${parent?.name} (${guessed ? 'a guess' : 'certain'}: ${reason})`]);
   } else if (guessed) {
-    // With nothing more, as in a trace from an earlier release, a call's guess may be of either.
-    fields.push(['match', `a guess: the log does not prove its ${span.kind === 'http' && !parentGuessed ? 'place or its response' : 'place'}`]);
+    // With no attribute to say which, the guess may be of a call's response, or of a request's calls.
+    const other = parentGuessed ? '' : { http: ' or its response', rpc: ' or its calls' }[span.kind];
+    fields.push(['match', `a guess: the log does not prove its place${other ?? ''}`]);
   }
   if (responseGuessed) fields.push(['response', 'a guess: its status and its end may be another call’s']);
-  if (span.kind === 'http' && span.parent?.kind === 'rpc' && span.parent.is('guess')) {
-    fields.push(['resource', `${span.parent.parent?.name} (a guess: the log does not prove that the request was for it)`]);
+  const request = span.kind === 'http' && parent?.kind === 'rpc' ? parent : span;
+  const forResource = request.kind === 'http' || (request.kind === 'rpc' && view.tree.attrsOf(request).has('terraform.resource.type'));
+  if (forResource && request.parent?.kind === 'provider') {
+    fields.push(['resource', 'none that the log shows']);
+  } else if (request !== span && request.is('guess') && request.parent?.kind === 'resource') {
+    fields.push(['resource', `${request.parent.name} (a guess: the log does not prove that the request was for it)`]);
   }
   return fields;
 }
 
 /** @param {Span} span */
 function describe(span) {
-  const { texts, spans } = view.tree;
-  /** @type {Map<string, string>} */
-  const attrs = new Map();
-  for (let i = 0; i < span.attrs.length; i += 2) attrs.set(texts[span.attrs[i]], texts[span.attrs[i + 1]]);
+  const { spans } = view.tree;
+  const attrs = view.tree.attrsOf(span);
   /** @type {[string, string | Node][]} */
   const fields = [
     ['kind', span.kind + (span.is('critical') ? ', on the critical path' : '')],

@@ -93,6 +93,11 @@ class Tree {
     this.layOut();
   }
 
+  /** @param {Span} span */
+  attrsOf({ attrs }) {
+    return new Map(attrs.flatMap((key, i) => (i % 2 === 0 ? [/** @type {const} */ ([this.texts[key], this.texts[attrs[i + 1]]])] : [])));
+  }
+
   layOut() {
     this.rows = [];
     for (let i = 0; i < this.spans.length; ) {
