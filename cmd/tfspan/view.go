@@ -19,9 +19,9 @@ func viewCommand(std files.Streams, con *console.Console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "view LOG",
 		Short: "Open the trace in a browser",
-		Long: `View writes one HTML page with the report's summary and a waterfall of every
-span, and opens it. The page needs no network and no server, so it also serves
-as a CI artifact.`,
+		Long: `View writes one HTML page with the report's summary, a chart of the slots in use
+and a waterfall of every span, and opens it. The page needs no network and no
+server, so it also serves as a CI artifact.`,
 		Example: `  tfspan view apply.log
   tfspan view apply.log --redact -o apply.html`,
 		Args: needOneLog,
