@@ -22,6 +22,12 @@ type Report struct {
 	Outcome     Outcome
 	Parallelism int // the run's -parallelism, or 0 when it has none
 
+	// Causes is what made the run slow, largest saving first.
+	Causes []Cause
+	// RunPath is the chain of spans that set the length of the whole run, first
+	// to last. It sums to Duration.
+	RunPath []PathStep
+
 	// Breakdown sums to Duration, largest part first. Every instant is shared
 	// equally among the things that were in progress.
 	Breakdown []Part
@@ -88,7 +94,9 @@ func Analyze(trace *spans.Trace) *Report {
 		Running:     running(root),
 		Caveats:     caveats(root, detail),
 	}
-	e := evidence{Report: r, root: root, detail: detail, timeline: newTimeline(root, detail), schedule: lastWalk(root, detail)}
+	n := newNetwork(root, detail)
+	r.RunPath, r.Causes = n.runPath(), n.causes()
+	e := evidence{Report: r, root: root, detail: detail, timeline: newTimeline(root, detail), schedule: lastWalk(n.walks)}
 	r.Breakdown = e.timeline.share(root.Start, root.End).parts()
 	r.addTotals(root)
 	if e.schedule != nil {

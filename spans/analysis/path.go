@@ -35,15 +35,14 @@ const (
 // criticalPath goes back from the resource that ended last, each time to the
 // one whose end let it start.
 func (w *schedule) criticalPath() []Step {
-	byEnd := slices.SortedFunc(slices.Values(w.tasks), endOrder)
-	last := byEnd[len(byEnd)-1]
+	last := w.byEnd[len(w.byEnd)-1]
 	// Where the log stops is chance, so take the one that has run longest.
 	if i := slices.IndexFunc(w.tasks, func(t *task) bool { return t.span.Timing == spans.Unfinished }); i >= 0 && w.run.Timing == spans.Unfinished {
 		last = w.tasks[i]
 	}
 	var path []Step
 	for t := last; t != nil; {
-		before, blocker := w.blockerOf(t, byEnd)
+		before, blocker := w.blockerOf(t)
 		attrs := t.span.Attrs
 		step := Step{
 			Span: t.span.ID, Address: t.span.Name, Type: attrs.Str(spans.KeyType), Action: attrs.Str(spans.KeyAction),
@@ -67,10 +66,10 @@ func (w *schedule) criticalPath() []Step {
 // handover is how much later a slot's release may be logged than its taking.
 const handover = 2 * time.Millisecond
 
-func (w *schedule) blockerOf(t *task, byEnd []*task) (*task, Blocker) {
+func (w *schedule) blockerOf(t *task) (*task, Blocker) {
 	if ready := w.readyAt(t); t.start-ready >= minQueued {
-		i := sort.Search(len(byEnd), func(i int) bool { return byEnd[i].end > t.start+handover })
-		for _, holder := range slices.Backward(byEnd[:i]) {
+		i := sort.Search(len(w.byEnd), func(i int) bool { return w.byEnd[i].end > t.start+handover })
+		for _, holder := range slices.Backward(w.byEnd[:i]) {
 			if holder.end <= ready {
 				break
 			}

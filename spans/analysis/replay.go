@@ -3,141 +3,73 @@ package analysis
 import (
 	"cmp"
 	"container/heap"
-	"fmt"
-	"slices"
 	"time"
-
-	"github.com/tfspan/tfspan/internal/words"
-	"github.com/tfspan/tfspan/spans"
 )
 
-// A Prediction is a walk's time at one value of -parallelism.
-type Prediction struct {
-	Parallelism int
-	Duration    time.Duration
+// A turn is one piece of work in a replay. It is ready lag after the last of
+// the turns that it waits for has ended, or after notBefore if that is later.
+type turn struct {
+	after                  []int // all earlier in the list
+	notBefore, lag, length time.Duration
+	needsSlot              bool
 }
 
-// predict returns the predictions, or why there can be none.
-func (w *schedule) predict() ([]Prediction, string) {
-	if reason := w.unfitForReplay(); reason != "" {
-		return nil, reason
-	}
-	// A replay that cannot reproduce the run says nothing about any other.
-	if got := w.replay(w.slots); (got - w.duration).Abs() > max(w.duration/10, 50*time.Millisecond) {
-		return nil, fmt.Sprintf("a replay at the run's own -parallelism takes %s where the walk took %s, so the log is missing some of the work",
-			words.Duration(got), words.Duration(w.duration))
-	}
-	var predictions []Prediction
-	for _, slots := range []int{1, 2, 5, 10, 20, 50} {
-		predictions = append(predictions, Prediction{slots, w.replay(slots)})
-	}
-	return predictions, ""
-}
-
-func (w *schedule) unfitForReplay() string {
-	var held, covered, until, released time.Duration
-	for _, t := range w.tasks {
-		if t.span.Timing == spans.Unfinished {
-			return "the run did not finish"
-		}
-		held += t.end - t.start
-		covered += max(0, t.end-max(t.start, until))
-		until, released = max(until, t.end), max(released, t.released)
-	}
-	switch {
-	case w.run.Timing == spans.Unfinished || w.run.Attrs.Bool(spans.KeyInterrupted):
-		return "the run did not finish"
-	case w.run.Attrs.Int(spans.KeyPrunedSpans) > 0:
-		return "the trace was pruned, which drops short resources and their dependencies"
-	case w.detail.isBelowDebug():
-		return "the log shows no dependencies; one made with TF_LOG=TRACE does"
-	case w.detail.wholeSeconds && held < time.Duration(len(w.tasks))*5*time.Second:
-		return "this version of Terraform logs whole seconds, too coarse for resources this quick"
-	case w.detail.isTrace():
-		return ""
-	case w.strayTime() > held/10 || w.isMostlyUnseen() || covered < (w.intervalOf(w.scope).end-released)/2:
-		return "the log does not show when every resource ran; one made with TF_LOG=TRACE does"
-	}
-	return ""
-}
-
-// isMostlyUnseen reports whether a walk's calls have no resources and most of
-// its resources' time has no calls, so that it only bounds how long they ran.
-func (w *schedule) isMostlyUnseen() bool {
-	var held, unseen time.Duration
-	for _, t := range w.tasks {
-		held += t.end - t.start
-		if t.span.Timing == spans.Inferred && len(t.span.Children) == 0 {
-			unseen += t.end - t.start
-		}
-	}
-	return unseen > held/2 && w.strayTime() > 0
-}
-
-// strayTime returns the time of the walk's calls that no resource accounts for.
-func (w *schedule) strayTime() (total time.Duration) {
-	for s, parent := range w.scope.All() {
-		// Untyped calls before the first resource configure the provider.
-		if isStray(s, parent) && (s.Kind == spans.RPC || s.End.After(w.origin)) {
-			total += s.Duration()
-		}
-	}
-	return total
-}
-
-// replay returns the walk's duration with the given number of slots. Each task
-// keeps its measured duration, and the delay that it had between being
-// unblocked and being ready. A free slot goes to the ready task that was ready
-// first in the log. Terraform hands out slots in that order, so it is the order
-// of the starts, which are logged at every level.
-func (w *schedule) replay(slots int) time.Duration {
+// replay returns when the last turn would end, and which that is. A free slot
+// goes to the ready turn that is first in the list. Terraform hands out slots in
+// the order of readiness, so list the turns in the order of their starts, which
+// are logged at every level.
+func replay(turns []turn, slots int) (end time.Duration, last int) {
 	var (
-		unmet      = make([]int, len(w.tasks))
-		dependents = make([][]*task, len(w.tasks))
+		unmet      = make([]int, len(turns))
+		dependents = make([][]int, len(turns))
 
 		delayed, ready, started queue
 	)
-	unblock := func(t *task, now time.Duration) {
-		heap.Push(&delayed, entry{max(now, t.released) + w.readyAt(t) - t.unblockedAt(), t})
-	}
-	for _, t := range w.tasks {
-		unmet[t.index] = len(t.deps)
-		if len(t.deps) == 0 {
-			unblock(t, 0)
+	unblock := func(i int) { heap.Push(&delayed, entry{max(end, turns[i].notBefore) + turns[i].lag, i}) }
+	start := func(i int) { heap.Push(&started, entry{end + turns[i].length, i}) }
+	for i, t := range turns {
+		unmet[i] = len(t.after)
+		if len(t.after) == 0 {
+			unblock(i)
 		}
-		for _, dep := range t.deps {
-			dependents[dep.index] = append(dependents[dep.index], t)
+		for _, dep := range t.after {
+			dependents[dep] = append(dependents[dep], i)
 		}
 	}
-	var now time.Duration
 	for len(delayed)+len(started) > 0 {
-		now = slices.Min(append(delayed.next(), started.next()...))
-		for started.isDue(now) {
-			for _, t := range dependents[started.take().index] {
-				unmet[t.index]--
-				if unmet[t.index] == 0 {
-					unblock(t, now)
+		end = min(delayed.next(), started.next())
+		for started.isDue(end) {
+			last = started.take()
+			if turns[last].needsSlot {
+				slots++
+			}
+			for _, i := range dependents[last] {
+				unmet[i]--
+				if unmet[i] == 0 {
+					unblock(i)
 				}
 			}
 		}
-		for delayed.isDue(now) {
-			t := delayed.take()
-			heap.Push(&ready, entry{t.start, t})
+		for delayed.isDue(end) {
+			if i := delayed.take(); turns[i].needsSlot {
+				heap.Push(&ready, entry{turn: i})
+			} else {
+				start(i)
+			}
 		}
-		for len(started) < slots && len(ready) > 0 {
-			t := ready.take()
-			heap.Push(&started, entry{now + t.end - t.start, t})
+		for ; slots > 0 && len(ready) > 0; slots-- {
+			start(ready.take())
 		}
 	}
-	return now
+	return end, last
 }
 
 type entry struct {
 	at   time.Duration
-	task *task
+	turn int
 }
 
-// A queue is a heap of tasks, soonest first.
+// A queue is a heap of turns, soonest first.
 type queue []entry
 
 func (q queue) Len() int      { return len(q) }
@@ -145,23 +77,25 @@ func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
 func (q *queue) Push(e any)   { *q = append(*q, e.(entry)) }
 
 func (q queue) Less(i, j int) bool {
-	return cmp.Or(cmp.Compare(q[i].at, q[j].at), q[i].task.index-q[j].task.index) < 0
+	return cmp.Or(cmp.Compare(q[i].at, q[j].at), q[i].turn-q[j].turn) < 0
 }
 
 func (q *queue) Pop() any {
 	last := (*q)[len(*q)-1]
 	*q = (*q)[:len(*q)-1]
-	return last.task
+	return last.turn
 }
 
-func (q *queue) take() *task { return heap.Pop(q).(*task) }
+func (q *queue) take() int { return heap.Pop(q).(int) }
+
+const never = time.Duration(1<<63 - 1)
+
+// next returns the soonest time, or never.
+func (q queue) next() time.Duration {
+	if len(q) == 0 {
+		return never
+	}
+	return q[0].at
+}
 
 func (q queue) isDue(now time.Duration) bool { return len(q) > 0 && q[0].at <= now }
-
-// next returns the soonest time, if there is one.
-func (q queue) next() []time.Duration {
-	if len(q) == 0 {
-		return nil
-	}
-	return []time.Duration{q[0].at}
-}

@@ -21,11 +21,20 @@ type schedule struct {
 	origin   time.Time
 	duration time.Duration
 	slots    int
-	tasks    []*task    // in order of start
+	tasks    []*task // in order of start
+	byEnd    []*task
 	full     []interval // when no slot was free, in order and apart
 }
 
 type interval struct{ start, end time.Duration }
+
+func (i interval) length() time.Duration { return i.end - i.start }
+
+// within returns the part of i that lies in outer, which may have no length.
+func (i interval) within(outer interval) interval {
+	start := min(max(i.start, outer.start), outer.end)
+	return interval{start, max(start, min(i.end, outer.end))}
+}
 
 // A task is a resource's turn in a walk.
 type task struct {
@@ -34,6 +43,7 @@ type task struct {
 	index        int
 	deps         []*task // all earlier in the schedule, so there is no cycle
 	lastDep      *task
+	job          *job // its place in the [network], or nil
 	// queued is the logged wait for a slot; see [schedule.readyAt].
 	queued time.Duration
 	// released is when its provider could serve it, if that does not depend on
@@ -41,9 +51,8 @@ type task struct {
 	released time.Duration
 }
 
-// lastWalk returns the last plan or apply that has resources, failing that the
-// last refresh or import, or nil.
-func lastWalk(run *spans.Span, detail logDetail) *schedule {
+// walksOf returns every plan, apply, refresh and import that has resources.
+func walksOf(run *spans.Span, detail logDetail) (list []*schedule) {
 	var phases []*spans.Span
 	for _, s := range run.Children {
 		if s.Kind == spans.Phase {
@@ -55,7 +64,6 @@ func lastWalk(run *spans.Span, detail logDetail) *schedule {
 		scope *spans.Span
 	}
 	walks := map[walkID]*schedule{}
-	var last *schedule
 	for _, top := range run.Children {
 		for s, parent := range top.All() {
 			name := s.Attrs.Str(spans.KeyPhase)
@@ -69,16 +77,24 @@ func lastWalk(run *spans.Span, detail logDetail) *schedule {
 			w := walks[id]
 			if w == nil {
 				w = &schedule{run: run, detail: detail, phase: name, scope: id.scope}
-				walks[id] = w
-				if last == nil || w.outranks(last) {
-					last = w
-				}
+				walks[id], list = w, append(list, w)
 			}
 			w.tasks = append(w.tasks, &task{span: s, parent: parent})
 		}
 	}
-	if last != nil {
-		last.measure()
+	for _, w := range list {
+		w.measure()
+	}
+	return list
+}
+
+// lastWalk returns the last plan or apply, failing that the last refresh or
+// import, or nil.
+func lastWalk(walks []*schedule) (last *schedule) {
+	for _, w := range walks {
+		if last == nil || w.outranks(last) {
+			last = w
+		}
 	}
 	return last
 }
@@ -119,6 +135,7 @@ func (w *schedule) measure() {
 		earlier[t.span] = t
 		w.duration = max(w.duration, t.end)
 	}
+	w.byEnd = slices.SortedFunc(slices.Values(w.tasks), endOrder)
 	w.findReleases()
 	w.findFull()
 }

@@ -18,6 +18,8 @@ type runJSON struct {
 	Start          time.Time        `json:"start"`
 	Outcome        analysis.Outcome `json:"outcome"`
 	DurationMS     int64            `json:"duration_ms"`
+	Causes         []causeJSON      `json:"causes"`
+	RunPath        []pathStepJSON   `json:"run_path"`
 	Findings       []findingJSON    `json:"findings"`
 	Breakdown      []partJSON       `json:"breakdown"`
 	Walk           *walkJSON        `json:"walk"`
@@ -36,6 +38,21 @@ type runJSON struct {
 }
 
 type (
+	causeJSON struct {
+		Code     string   `json:"code"`
+		Subject  string   `json:"subject"`
+		MS       int64    `json:"ms"`
+		Message  string   `json:"message"`
+		Evidence []string `json:"evidence"`
+		Advice   string   `json:"advice"`
+		SpanID   string   `json:"span_id"`
+	}
+	pathStepJSON struct {
+		Kind   spans.Kind `json:"kind"`
+		Name   string     `json:"name"`
+		MS     int64      `json:"ms"`
+		SpanID string     `json:"span_id"`
+	}
 	findingJSON struct {
 		Code      string `json:"code"`
 		Message   string `json:"message"`
@@ -103,6 +120,13 @@ func newRunJSON(number int, r *analysis.Report) runJSON {
 		Resources: each(r.Resources, toGroup), Modules: each(r.Modules, toGroup), Types: each(r.Types, toGroup),
 		Operations: each(r.Operations, func(op analysis.Operation) operationJSON {
 			return operationJSON{toGroup(op.Group), op.Throttled, op.Retries, ms(op.Backoff)}
+		}),
+		Causes: each(r.Causes, func(c analysis.Cause) causeJSON {
+			return causeJSON{c.Code, c.Subject, ms(c.Saving), c.Message, append([]string{}, c.Evidence...), c.Advice, idOf(c.Span)}
+		}),
+		// Rounding the ends makes the steps add up to the rounded whole.
+		RunPath: each(r.RunPath, func(s analysis.PathStep) pathStepJSON {
+			return pathStepJSON{s.Kind, s.Name, ms(s.Start+s.Duration) - ms(s.Start), idOf(s.Span)}
 		}),
 		Findings: each(r.Findings, func(f analysis.Finding) findingJSON {
 			return findingJSON{f.Code, f.Message, f.Advice, ms(f.AtStake), idOf(f.Span)}

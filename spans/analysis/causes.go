@@ -1,0 +1,201 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/tfspan/tfspan/spans"
+)
+
+// A Cause is one thing without which the run would have ended sooner.
+type Cause struct {
+	// Code names its mechanism, such as "throttling". docs/report.md lists them.
+	Code string
+	// Subject is what to act on: an address, a type, an operation, a host, a
+	// step, a phase, a provider or a value for -parallelism.
+	Subject string
+	// Saving is how much sooner a replay of the run ends without it. The savings
+	// of two causes need not add up.
+	Saving time.Duration
+	// Message says what it cost and why, and whether that rests on a guess.
+	// Evidence and Advice are further sentences.
+	Message  string
+	Evidence []string
+	Advice   string
+	// Span is where to look.
+	Span spans.SpanID
+}
+
+// The codes of causes.
+const (
+	codeThrottling   = "throttling"
+	codeRetries      = "retries"
+	codeNoResponse   = "no_response"
+	codeNotFound     = "not_found"
+	codeSlowAPI      = "slow_api"
+	codePolling      = "polling"
+	codeHung         = "hung"
+	codeProviderLock = "provider_lock"
+	codeSlowProvider = "slow_provider"
+	codeProvisioner  = "slow_provisioner"
+	codeChain        = "dependency_chain"
+	codeParallelism  = "raise_parallelism"
+	codeSlowCore     = "slow_core"
+	codePluginStarts = "plugin_starts"
+	codeSlowStart    = "slow_start"
+	codeSlowState    = "slow_state"
+	codeSlowInstall  = "slow_install"
+	codeLockWait     = "lock_wait"
+)
+
+// categoryCodes holds the mechanism of the categories that have only one.
+var categoryCodes = map[Category]string{
+	StartUp: codeSlowStart, Plugins: codePluginStarts, Core: codeSlowCore, State: codeSlowState, Install: codeSlowInstall,
+	Provider: codeSlowProvider, Provisioner: codeProvisioner, Lock: codeLockWait, ProviderLock: codeProviderLock,
+}
+
+// A mechanism is a way to lose time.
+type mechanism struct {
+	code string
+	// scopes are the ways to gather its stretches under a subject, narrowest first.
+	scopes []scope
+	// lastResort gathers what has nothing in common but the mechanism. It is
+	// tried only when no narrower subject is a cause.
+	lastResort bool
+}
+
+var mechanisms = []mechanism{
+	{codeThrottling, []scope{byResource, byType, byOperation, byProvider}, false},
+	{codeNoResponse, []scope{byResource, byType, byOperation, byHost}, true},
+	{codeRetries, []scope{byResource, byType, byOperation, byProvider}, false},
+	{codeNotFound, []scope{byResource, byType, byOperation}, true},
+	{codeSlowAPI, []scope{byResource, byType, byOperation, byProvider}, false},
+	{codePolling, []scope{byResource, byType, byOperation}, true},
+	{codeHung, []scope{together}, false},
+	{codeProviderLock, []scope{byType}, true},
+	{codeSlowProvider, []scope{byResource, byBlock, byRequest}, true},
+	{codeProvisioner, []scope{byResource, byBlock}, true},
+	{codeLockWait, []scope{together}, false},
+	{codeSlowState, []scope{byStep, together}, false},
+	{codeSlowInstall, []scope{byStep, together}, false},
+	{codePluginStarts, []scope{byProvider, together}, false},
+	{codeSlowStart, []scope{together}, false},
+	{codeSlowCore, []scope{byStep, byPhase, together}, false},
+}
+
+// A candidate is the stretches of one mechanism that share a subject.
+type candidate struct {
+	outlook
+	code      string
+	scope     scope
+	key       string
+	stretches []*stretch
+}
+
+// least returns the smallest time that is worth reporting: a tenth of the time
+// that the run was not at the prompt, and long enough to notice.
+func (n *network) least() time.Duration {
+	length, least := n.run.Duration(), time.Second
+	if n.detail.wholeSeconds && length < 3*time.Second {
+		least = 3 * time.Second // a tick of the clock is no evidence
+	}
+	for _, st := range n.stages {
+		if st.span.Kind == spans.Wait {
+			length -= st.length()
+		}
+	}
+	return max(length/10, least)
+}
+
+func (n *network) causes() (causes []Cause) {
+	for _, m := range mechanisms {
+		for _, c := range n.candidates(m) {
+			causes = append(causes, n.describe(c))
+		}
+	}
+	causes = append(append(causes, n.chains()...), n.moreSlots()...)
+	causes = slices.DeleteFunc(causes, func(c Cause) bool { return c.Saving < n.least() })
+	slices.SortStableFunc(causes, func(a, b Cause) int { return cmp.Compare(b.Saving, a.Saving) })
+	return causes
+}
+
+// maxSubjects bounds the replays for one mechanism.
+const maxSubjects = 5
+
+// candidates starts from the subject with most time on the run's path, widens it
+// for as long as that explains more, and does the same with what is left.
+func (n *network) candidates(m mechanism) (found []candidate) {
+	left := n.stretches[m.code]
+	for range maxSubjects {
+		if sum(left, (*stretch).timeOnPath) < n.least()/2 {
+			break
+		}
+		c := n.widen(m, heaviest(m, left), left)
+		if len(c.stretches) == 0 {
+			break
+		}
+		if c.saving >= n.least() {
+			found = append(found, c)
+		}
+		left = slices.DeleteFunc(slices.Clone(left), func(s *stretch) bool { return c.scope.key(s) == c.key })
+	}
+	if all := n.stretches[m.code]; len(found) == 0 && m.lastResort && sum(all, (*stretch).timeOnPath) >= n.least()/2 {
+		found = append(found, n.gather(m.code, together, all[0], all))
+	}
+	return found
+}
+
+// heaviest returns a stretch of the subject that has most time on the path,
+// chosen from the widest scope down.
+func heaviest(m mechanism, stretches []*stretch) *stretch {
+	named := slices.DeleteFunc(slices.Clone(stretches), func(s *stretch) bool { return s.timeOnPath() == 0 })
+	for _, sc := range m.scopes {
+		if shares := rank(named, sc.key, (*stretch).timeOnPath); len(shares) > 0 {
+			named = slices.DeleteFunc(named, func(s *stretch) bool { return sc.key(s) != shares[0].key })
+		}
+	}
+	return named[0]
+}
+
+func (n *network) widen(m mechanism, seed *stretch, among []*stretch) (best candidate) {
+	for _, sc := range m.scopes {
+		if sc.key(seed) == "" {
+			continue
+		}
+		wider := n.gather(m.code, sc, seed, among)
+		if best.stretches == nil || wider.saving > best.saving && !n.isEnough(best, wider) {
+			best = wider
+		}
+	}
+	return best
+}
+
+func (n *network) gather(code string, sc scope, seed *stretch, among []*stretch) candidate {
+	c := candidate{code: code, scope: sc, key: sc.key(seed)}
+	for _, s := range among {
+		if sc.key(s) == c.key {
+			c.stretches = append(c.stretches, s)
+		}
+	}
+	// What every resource in a queue for a lock does is the queue, not a cause of it.
+	c.outlook = n.without(c.stretches, code != codeProviderLock && (sc == byResource || isFault(code)))
+	return c
+}
+
+// isEnough reports whether a subject tells the story as well as a wider one:
+// it has most of the saving, or a good part and is unlike the rest.
+func (n *network) isEnough(narrow, wide candidate) bool {
+	if narrow.saving < n.least() {
+		return false
+	}
+	var own, next time.Duration
+	for _, share := range rank(wide.stretches, narrow.scope.key, costOf) {
+		if share.key == narrow.key {
+			own = share.time
+		} else {
+			next = max(next, share.time)
+		}
+	}
+	return narrow.saving >= wide.saving*4/5 || narrow.saving >= wide.saving/2 && own >= 2*next
+}

@@ -1,0 +1,168 @@
+package analysis
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/tfspan/tfspan/spans"
+)
+
+// slowCall is the shortest call, or silence of a provider, that can be a cause.
+const slowCall = 500 * time.Millisecond
+
+// A label says which cause a call or a wait would belong to.
+type label struct {
+	code string
+	call *spans.Span // the call itself, or the one that a wait is about; may be nil
+}
+
+// labels has no entry for a quick call that went well.
+type labels struct {
+	of map[*spans.Span]label
+	// usual is the length of an ordinary call in this run.
+	usual time.Duration
+}
+
+func labelsOf(run *spans.Span) labels {
+	l := labels{of: map[*spans.Span]label{}}
+	var quick []time.Duration
+	for s := range run.All() {
+		l.add(s.Children)
+		if s.Kind == spans.HTTP && s.Duration() < slowCall {
+			quick = append(quick, s.Duration())
+		}
+	}
+	l.usual = median(quick)
+	return l
+}
+
+// median sorts its argument. It is 0 for none.
+func median(times []time.Duration) time.Duration {
+	if len(times) == 0 {
+		return 0
+	}
+	slices.Sort(times)
+	return times[len(times)/2]
+}
+
+// isFault reports whether a code is about calls that went wrong.
+func isFault(code string) bool {
+	return code == codeThrottling || code == codeRetries || code == codeNoResponse || code == codeNotFound
+}
+
+func statusOf(call *spans.Span) int { return int(call.Attrs.Int(spans.KeyHTTPStatus)) }
+
+// isMissing reports whether a call found nothing. That is the one error which
+// does not fail its span.
+func isMissing(call *spans.Span) bool {
+	return statusOf(call) == http.StatusNotFound || statusOf(call) >= http.StatusBadRequest && !call.Failed
+}
+
+func isSameCall(a, b *spans.Span) bool {
+	return a != nil && b != nil && a.Kind == spans.HTTP && b.Kind == spans.HTTP && a.Name == b.Name
+}
+
+// faultOf returns what was wrong with a call, or "". An error that is the
+// client's own is an answer like any other unless the call is made again.
+func faultOf(call *spans.Span, repeated bool) string {
+	switch {
+	case call.Attrs.Bool(spans.KeyThrottled):
+		return codeThrottling
+	case call.Failed && call.Attrs.Str(spans.KeyErrorType) == "no_response":
+		return codeNoResponse
+	case !repeated:
+		return ""
+	case isMissing(call):
+		return codeNotFound
+	case call.Failed:
+		return codeRetries
+	}
+	return ""
+}
+
+// add labels the calls and waits among siblings.
+func (l labels) add(siblings []*spans.Span) {
+	type request struct{ name, url string }
+	var (
+		unsettled map[request]*spans.Span // the last attempt, if it went wrong
+		previous  *spans.Span
+	)
+	for _, s := range siblings {
+		if s.Kind != spans.HTTP {
+			continue
+		}
+		key := request{s.Name, s.Attrs.Str(spans.KeyURL)}
+		before := unsettled[key]
+		delete(unsettled, key)
+		// A provider looks for an object, makes it and looks again: that is no retry.
+		if before != nil && isMissing(before) && !isMissing(s) && before != previous && previous.Attrs.Str(spans.KeyHTTPMethod) != s.Attrs.Str(spans.KeyHTTPMethod) {
+			before = nil
+		}
+		if before != nil {
+			l.of[before] = label{faultOf(before, true), before}
+		}
+		switch code := faultOf(s, before != nil); {
+		case code != "":
+			l.of[s] = label{code, s}
+		case s.Timing == spans.Unfinished && l.of[before].code == codeNoResponse:
+			l.of[s] = label{codeNoResponse, s}
+		case s.Duration() >= slowCall:
+			l.of[s] = label{codeSlowAPI, s}
+		}
+		if s.Failed || isMissing(s) {
+			if unsettled == nil {
+				unsettled = map[request]*spans.Span{}
+			}
+			unsettled[key] = s
+		}
+		previous = s
+	}
+	for i, s := range siblings {
+		if s.Kind == spans.Wait {
+			l.addWait(s, siblings[:i], siblings[i+1:])
+		}
+	}
+}
+
+// addWait labels a wait by the call that it follows, and the check that it leads to.
+func (l labels) addWait(wait *spans.Span, earlier, later []*spans.Span) {
+	before := nearestCall(slices.Backward(earlier), func(s *spans.Span) time.Duration { return s.End.Sub(wait.Start) })
+	fault := l.of[before]
+	switch reason := wait.Attrs.Str(spans.KeyWaitReason); {
+	case reason == spans.WaitProviderLock:
+		l.of[wait] = label{code: codeProviderLock}
+	case reason != spans.WaitBackoff && reason != spans.WaitPoll:
+	case wait.Attrs.Bool(spans.KeyThrottled) && fault.code != codeThrottling:
+		l.of[wait] = label{code: codeThrottling}
+	case isFault(fault.code):
+		l.of[wait] = fault
+	case reason == spans.WaitBackoff && before != nil && faultOf(before, true) != "":
+		l.of[wait], l.of[before] = label{faultOf(before, true), before}, label{faultOf(before, true), before}
+	case reason == spans.WaitBackoff:
+		l.of[wait] = label{code: codeRetries}
+	default:
+		check := nearestCall(slices.All(later), func(s *spans.Span) time.Duration { return s.Start.Sub(wait.End) })
+		l.of[wait] = label{codePolling, cmp.Or(check, before)}
+		if check != nil && l.of[check].code == "" {
+			l.of[check] = label{codePolling, check}
+		}
+	}
+}
+
+// nearestCall returns the call at the least distance among the first few
+// siblings, or nil. Calls with no resource have many others in between.
+func nearestCall(siblings func(yield func(int, *spans.Span) bool), distance func(*spans.Span) time.Duration) (nearest *spans.Span) {
+	left := 200
+	for _, s := range siblings {
+		if s.Kind == spans.HTTP && (nearest == nil || distance(s).Abs() < distance(nearest).Abs()) {
+			nearest = s
+		}
+		left--
+		if left == 0 || nearest != nil && distance(nearest) == 0 {
+			break
+		}
+	}
+	return nearest
+}

@@ -1,0 +1,136 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/tfspan/tfspan/internal/words"
+	"github.com/tfspan/tfspan/spans"
+)
+
+// This file holds the causes that lie in the order of the work, not in any of it.
+
+// minChain is the fewest resources in a row that make a chain.
+const minChain = 4
+
+// chains returns the longest run of dependencies on the path, if it is of
+// ordinary resources.
+func (n *network) chains() []Cause {
+	var longest []*job
+	for _, st := range n.stages {
+		var chain []*job
+		for _, j := range st.path() {
+			if j.waitedFor != Dependency {
+				chain = nil
+			}
+			chain = append(chain, j)
+			if len(chain) >= minChain && spanOfJobs(chain) > spanOfJobs(longest) {
+				longest = chain
+			}
+		}
+	}
+	addresses := map[string]time.Duration{}
+	members := map[string]bool{}
+	var slowest string
+	for _, j := range longest {
+		addresses[j.span.Name] += j.length()
+		members[j.span.Name] = true
+		if addresses[j.span.Name] > addresses[slowest] {
+			slowest = j.span.Name
+		}
+	}
+	if len(members) < minChain || addresses[slowest] > spanOfJobs(longest)*2/5 {
+		return nil
+	}
+	first, last := longest[0].span, longest[len(longest)-1].span
+	c := Cause{Code: codeChain, Subject: first.Name + " → " + last.Name, Saving: n.unordered(members), Span: first.ID}
+	c.Message = fmt.Sprintf("%s %s: %s ran one after another, each waiting for the one before.", c.Subject, n.costText(c.Saving), words.Count(len(members), "resource"))
+	c.Evidence = []string{
+		fmt.Sprintf("The chain took %s of the %s walk, and its slowest link, %s, only %s.",
+			words.Duration(spanOfJobs(longest)), longest[0].walk.phase, slowest, words.Duration(addresses[slowest])),
+		"The saving is that of running them all at once, which real dependencies may not allow.",
+	}
+	c.Advice = chainAdvice(longest)
+	return []Cause{c}
+}
+
+func spanOfJobs(chain []*job) time.Duration {
+	if len(chain) == 0 {
+		return 0
+	}
+	return chain[len(chain)-1].end - chain[0].start
+}
+
+// chainAdvice suspects depends_on only where like waits for like: a subnet does
+// need its network.
+func chainAdvice(chain []*job) string {
+	types := map[string]bool{}
+	for _, j := range chain {
+		types[j.span.Attrs.Str(spans.KeyType)] = true
+	}
+	if len(types) <= len(chain)/2 {
+		return "Resources of one type seldom need each other: look for a depends_on or a reference that only sets their order."
+	}
+	return "Each probably needs the one before. Move the first links, if they seldom change, to a configuration of their own."
+}
+
+// A slotGain is what a higher -parallelism would do for some walks.
+type slotGain struct {
+	slots     int // the lowest value that gives nine tenths of all that there is to gain
+	now, then time.Duration
+}
+
+func gainFromSlots(walks []*schedule) slotGain {
+	total := func(slots int) (length time.Duration) {
+		for _, w := range walks {
+			length += w.replay(slots)
+		}
+		return length
+	}
+	current := walks[0].slots
+	most := max(50, 2*current)
+	g := slotGain{most, total(current), total(most)}
+	for _, slots := range []int{2, 5, 10, 20, 50} {
+		if slots <= current || slots == most {
+			continue
+		}
+		if length := total(slots); length-g.then <= (g.now-g.then)/10 {
+			return slotGain{slots, g.now, length}
+		}
+	}
+	return g
+}
+
+// moreSlots returns the cause that resources waited for a slot.
+func (n *network) moreSlots() []Cause {
+	var (
+		walks  []*schedule
+		queued []*task
+	)
+	waitOf := func(t *task) time.Duration { return t.job.start - t.job.readyAt() }
+	for _, w := range n.walks {
+		waiting := slices.DeleteFunc(slices.Clone(w.tasks), func(t *task) bool { return t.job == nil || waitOf(t) < minQueued })
+		if len(waiting) > 0 && w.whyNoPrediction() == "" {
+			walks, queued = append(walks, w), append(queued, waiting...)
+		}
+	}
+	if len(walks) == 0 {
+		return nil
+	}
+	g := gainFromSlots(walks)
+	longest := slices.MaxFunc(queued, func(a, b *task) int { return cmp.Compare(waitOf(a), waitOf(b)) })
+	c := Cause{Code: codeParallelism, Subject: strconv.Itoa(g.slots), Saving: g.now - g.then, Span: longest.span.ID}
+	c.Message = fmt.Sprintf("-parallelism=%d %s: ready resources waited for a slot, and %d would be enough.", walks[0].slots, n.costText(c.Saving), g.slots)
+	c.Evidence = []string{
+		fmt.Sprintf("A resource had to queue %s. The longest wait was %s, for %s.", times(len(queued)), words.Duration(waitOf(longest)), longest.span.Name),
+		"The saving assumes that no resource gets slower with more of them running.",
+	}
+	c.Advice = fmt.Sprintf("Try -parallelism=%d, and watch for throttling.", g.slots)
+	if len(n.stretches[codeThrottling]) > 0 {
+		c.Advice = fmt.Sprintf("The API is already throttling, so go towards -parallelism=%d in small steps: the gain may be less.", g.slots)
+	}
+	return []Cause{c}
+}

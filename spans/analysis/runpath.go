@@ -1,0 +1,112 @@
+package analysis
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tfspan/tfspan/spans"
+)
+
+// A PathStep is one span's part in the length of the run. The time between two
+// pieces of work is their phase's, so a phase can have many steps.
+type PathStep struct {
+	Span spans.SpanID
+	Kind spans.Kind
+	Name string // a resource's is its address
+	// Phase names the phase that it lies in. It is empty if the log shows none.
+	Phase string
+	// Start counts from the run's start, and is where the step before ends.
+	Start, Duration time.Duration
+	// WaitedFor is [Dependency] or [Slot] for a resource that the resource before
+	// it on the path held back, and else [Nothing].
+	WaitedFor Blocker
+	// Breakdown sums to Duration, largest part first.
+	Breakdown []Part
+}
+
+// lastJob returns the job that ended a stage, or nil. Where a log stops is
+// chance, so of those that never ended it is the one that has run longest.
+func (st *stage) lastJob() (last *job) {
+	for _, j := range st.jobs {
+		if last == nil || j.end > last.end {
+			last = j
+		}
+	}
+	return last
+}
+
+// markPath goes back from the last job, each time to the one that let it start.
+func (st *stage) markPath() {
+	until := st.end
+	for j := st.lastJob(); j != nil; j = j.blocker {
+		j.onPath = j.within(interval{st.start, until})
+		until = j.onPath.start
+	}
+}
+
+// path returns the jobs that set a stage's length, first to last.
+func (st *stage) path() (jobs []*job) {
+	for j := st.lastJob(); j != nil; j = j.blocker {
+		if j.onPath.length() > 0 {
+			jobs = append(jobs, j)
+		}
+	}
+	slices.Reverse(jobs)
+	return jobs
+}
+
+// A pathPart is a job on the run's path or, if that is nil, a stage's own time.
+type pathPart struct {
+	interval
+	stage *stage
+	job   *job
+}
+
+func (p pathPart) span() *spans.Span {
+	if p.job == nil {
+		return p.stage.span
+	}
+	return p.job.span
+}
+
+// path covers the run. Less than a millisecond between two jobs goes to the later.
+func (n *network) path() (parts []pathPart) {
+	for _, st := range n.stages {
+		at := st.start
+		for _, j := range st.path() {
+			if j.onPath.start-at >= time.Millisecond {
+				parts, at = append(parts, pathPart{interval{at, j.onPath.start}, st, nil}), j.onPath.start
+			}
+			parts, at = append(parts, pathPart{interval{at, j.onPath.end}, st, j}), j.onPath.end
+		}
+		if st.end > at {
+			parts = append(parts, pathPart{interval{at, st.end}, st, nil})
+		}
+	}
+	return parts
+}
+
+func (n *network) runPath() (steps []PathStep) {
+	for _, part := range n.path() {
+		s := part.span()
+		step := PathStep{Span: s.ID, Kind: s.Kind, Name: s.Name, Start: part.start, Duration: part.length(), WaitedFor: Nothing, Breakdown: n.breakdownOf(part)}
+		if part.stage.span.Kind == spans.Phase {
+			step.Phase = part.stage.span.Name
+		}
+		if j := part.job; j != nil && (j.waitedFor == Slot || j.waitedFor == Dependency) {
+			step.WaitedFor = j.waitedFor
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+func (n *network) breakdownOf(part pathPart) []Part {
+	switch {
+	case part.job == nil:
+		return []Part{{n.categoryBetween(part.stage), part.length()}}
+	case part.job.span.Kind == spans.Provider:
+		return []Part{{Plugins, part.length()}}
+	}
+	return newTimeline(part.job.span, n.detail).share(n.run.Start.Add(part.start), n.run.Start.Add(part.end)).parts()
+}
