@@ -1,9 +1,12 @@
 package event
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mattn/go-shellwords"
 )
 
 // commands lists Terraform's and OpenTofu's commands, with their subcommands.
@@ -21,27 +24,53 @@ var commands = map[string][]string{
 	"workspace": {"delete", "list", "new", "select", "show"},
 }
 
-// A commandLine is a Command with the values that the run's text must not show.
+// A commandLine is one of the lines that give a run's arguments.
 type commandLine struct {
 	Command
-	secrets []string
+	source  argSource
+	secrets []string // the values that the run's text must not show
 }
 
+// The sources of arguments, in the order that they are logged.
+type argSource uint8
+
+const (
+	typedArgs  argSource = iota // the process's own
+	envArgs                     // those of one variable, which yield to any logged before
+	mergedArgs                  // all of them; OpenTofu no longer logs these
+)
+
+// []string{"/usr/bin/tofu", "-chdir=prod", "apply", "-var", "password=…"}
 // []string{"apply", "-parallelism=4", "-var", "password=…"}
-func commandArgs(l *line, list string) Event {
-	args := goStrings(list)
-	if len(args) == 0 && l.endsInCut() && !strings.HasSuffix(list, "}") {
+func argList(source argSource) pattern {
+	return func(l *line, list string) Event {
+		args := goStrings(list)
+		if source == typedArgs && len(args) > 0 {
+			args = args[1:]
+		}
+		if len(args) == 0 && l.endsInCut() && !strings.HasSuffix(list, "}") {
+			return nil
+		}
+		return readArgs(l, source, args)
+	}
+}
+
+// _plan value: "-parallelism=4 -var 'password=…'"
+func argVariable(l *line, rest string) Event {
+	_, quoted, _ := strings.Cut(rest, " value: ")
+	value, err := strconv.Unquote(quoted)
+	if err != nil {
 		return nil
 	}
-	command := &commandLine{Command: Command{Pos: l.Pos}}
-	if len(args) > 0 {
-		if subcommands, ok := commands[args[0]]; ok {
-			command.Name = l.keep(args[0])
-			if len(args) > 1 && slices.Contains(subcommands, args[1]) {
-				command.Name += " " + args[1]
-			}
-		}
+	args, err := shellwords.Parse(value) // as Terraform does
+	if err != nil {
+		args = strings.Fields(value)
 	}
+	return readArgs(l, envArgs, args)
+}
+
+func readArgs(l *line, source argSource, args []string) *commandLine {
+	command := &commandLine{Command: Command{Pos: l.Pos, Name: l.keep(commandName(args))}, source: source}
 	for i, arg := range args {
 		flag, value, joined := strings.Cut(strings.TrimLeft(arg, "-"), "=")
 		if !joined && i+1 < len(args) {
@@ -56,6 +85,70 @@ func commandArgs(l *line, list string) Event {
 		}
 	}
 	return command
+}
+
+// commandName returns the command that follows the global options, or "".
+func commandName(args []string) string {
+	if slices.ContainsFunc(args, func(arg string) bool { return arg == "-v" || arg == "-version" || arg == "--version" }) {
+		return "version"
+	}
+	for len(args) > 0 && strings.HasPrefix(strings.TrimLeft(args[0], "-"), "chdir") {
+		if !strings.Contains(args[0], "=") && len(args) > 1 {
+			args = args[1:]
+		}
+		args = args[1:]
+	}
+	if len(args) == 0 {
+		return ""
+	}
+	switch subcommands, known := commands[args[0]]; {
+	case !known:
+		return ""
+	case len(args) > 1 && slices.Contains(subcommands, args[1]):
+		return args[0] + " " + args[1]
+	}
+	return args[0]
+}
+
+// A commandReader makes one Command of the lines that give a process's
+// arguments. It waits for the merged ones until the process does something else.
+type commandReader struct {
+	held  Command // not Known if there is none
+	early bool    // one was given out before its merged arguments came
+}
+
+func (c *commandReader) add(events []Event, e *commandLine) []Event {
+	switch e.source {
+	case typedArgs:
+		events = c.flush(events)
+		*c = commandReader{held: e.Command}
+	case envArgs:
+		if c.held.Known() {
+			c.held = Command{e.Pos, cmp.Or(c.held.Name, e.Name), cmp.Or(c.held.Parallelism, e.Parallelism)}
+		}
+	case mergedArgs:
+		if !c.early {
+			events = append(events, new(e.Command))
+		}
+		*c = commandReader{}
+	}
+	return events
+}
+
+// putBefore puts the held command before events that were logged after it.
+func (c *commandReader) putBefore(events []Event) []Event {
+	if !c.held.Known() || !slices.ContainsFunc(events, func(e Event) bool { return e.At().Known() && e.At().Line > c.held.Line }) {
+		return events
+	}
+	return append(c.flush(nil), events...)
+}
+
+func (c *commandReader) flush(events []Event) []Event {
+	if c.held.Known() {
+		events = append(events, new(c.held))
+		*c = commandReader{early: true}
+	}
+	return events
 }
 
 // goStrings returns the strings of a slice that was printed with %#v.

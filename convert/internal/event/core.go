@@ -51,8 +51,12 @@ func coreLine(l *line) Event {
 }
 
 var runPatterns = []corePattern{
+	// CLI args: []string{"tofu", "apply"}
+	{"CLI args: ", argList(typedArgs)},
+	// TF_CLI_ARGS_apply value: "-parallelism=4"
+	{"TF_CLI_ARGS", argVariable},
 	// CLI command args: []string{"apply", "-parallelism=4"}
-	{"CLI command args: ", commandArgs},
+	{"CLI command args: ", argList(mergedArgs)},
 	// backend/local: starting Apply operation
 	{"backend/local: starting ", milestone(OperationStarted, "")},
 	{"backend/local: plan calling ", phaseCalled},

@@ -35,6 +35,7 @@ type runState struct {
 	extent  extent
 	modern  bool // the run's banner had milliseconds
 	secrets secret.Scrubber
+	command commandReader
 	calls   callReader
 	work    workReader
 	printed printedError
@@ -106,6 +107,7 @@ func (d *Decoder) extend(p *Parsed) {
 
 // release gives the events that were found their true times.
 func (d *Decoder) release() {
+	d.found = d.run.command.putBefore(d.found)
 	for _, e := range d.found {
 		d.run.extent.sinceGap = -1
 		d.ready = d.clock.pass(d.ready, e)
@@ -115,7 +117,7 @@ func (d *Decoder) release() {
 
 func (d *Decoder) endRun(end *RunEnd) {
 	run := &d.run
-	d.found = run.printed.flush(run.calls.flush(d.found, &run.secrets), end.Line)
+	d.found = run.printed.flush(run.calls.flush(run.command.flush(d.found), &run.secrets), end.Line)
 	d.release()
 	if run.extent.first.Known() {
 		end.First, end.Level = run.extent.first, run.extent.level
@@ -136,8 +138,7 @@ func (run *runState) resolve(events []Event, parsed Event) []Event {
 			run.secrets.Hide(value)
 		}
 		run.calls.forgetPaths()
-		command := e.Command
-		return append(events, &command)
+		return run.command.add(events, e)
 	case *relayed:
 		return run.resolveRelayed(events, e)
 	case *backendEntry:

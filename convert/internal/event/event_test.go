@@ -23,12 +23,16 @@ func decode(lines ...string) (events []Event) {
 
 func TestCoreLines(t *testing.T) {
 	at, role := Pos{Time: 1e6, Line: 1}, parseNode(`aws_iam_role.task["a b"]`)
+	ephemeral := parseNode("ephemeral.random_password.db")
 	for text, want := range map[string]Event{
-		"OpenTofu version: 1.10.6":                                       &RunStart{at, true, "1.10.6"},
-		`CLI command args: []string{"state", "mv", "-parallelism", "4"}`: &Command{at, "state mv", 4},
-		"Starting graph walk: walkPlanDestroy":                           &Milestone{at, WalkStarted, "plan"},
-		`vertex "aws_iam_role.task[\"a b\"]": visit complete`:            &Vertex{Pos: at, Node: role, Stage: Done},
-		`aws_iam_role.task["a b"]: applying the planned Delete change`:   &ResourceStep{at, role, Applying, "delete"},
+		"OpenTofu version: 1.10.6":                                                                              &RunStart{at, true, "1.10.6"},
+		`CLI command args: []string{"state", "mv", "-parallelism", "4"}`:                                        &Command{at, "state mv", 4},
+		"Starting graph walk: walkPlanDestroy":                                                                  &Milestone{at, WalkStarted, "plan"},
+		`vertex "aws_iam_role.task[\"a b\"]": visit complete`:                                                   &Vertex{Pos: at, Node: role, Stage: Done},
+		`aws_iam_role.task["a b"]: applying the planned Delete change`:                                          &ResourceStep{at, role, Applying, "delete"},
+		`transformResourceState: schema version of aws_iam_role.task["a b"] is still 0; calling provider "aws"`: &ResourceStep{at, role, Upgrading, ""},
+		`OpenEphemeralResourceInstance: Re-validating config for ephemeral.random_password.db`:                  &ResourceStep{at, ephemeral, Working, ""},
+		`OpenEphemeralResourceInstance: ephemeral.random_password.db configuration is complete`:                 &ResourceStep{at, ephemeral, Working, ""},
 	} {
 		if got := decode(text); len(got) != 1 || !reflect.DeepEqual(got[0], want) {
 			t.Errorf("%s: got %+v", text, got)

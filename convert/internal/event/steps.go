@@ -11,6 +11,12 @@ var stepPatterns = []corePattern{
 	{"readResourceInstanceStateDeposed: reading state for ", step(Working)},
 	{"EvalReadState: reading state for ", step(Working)},
 	{"ephemeralResourceOpen: opening ", step(Working)},
+	// OpenEphemeralResourceInstance: Re-validating config for ephemeral.random_password.db
+	{"OpenEphemeralResourceInstance: Re-validating config for ", step(Working)},
+	// OpenEphemeralResourceInstance: ephemeral.random_password.db configuration is complete, so calling the provider
+	{"OpenEphemeralResourceInstance: ", step(Working)},
+	{"openEphemeralResource: Re-validating config for ", step(Working)},
+	{"openEphemeralResource: ", step(Working)},
 	// planDataSource: data.aws_ami.base configuration is fully known, at least one dependency has changes pending
 	{"planDataSource: ", step(Working)},
 	// upgradeResourceState: schema version of aws_iam_role.task is still 0; calling provider "aws" for any other minor fixups
@@ -18,6 +24,8 @@ var stepPatterns = []corePattern{
 	{"UpgradeResourceState: schema version of ", step(Upgrading)},
 	{"upgradeResourceState: upgrading state for ", step(Upgrading)},
 	{"UpgradeResourceState: upgrading state for ", step(Upgrading)},
+	{"transformResourceState: schema version of ", step(Upgrading)},
+	{"transformResourceState: upgrading state for ", step(Upgrading)},
 	{"NodeAbstractResourceInstance.refresh for ", step(Refreshing)},
 	// refresh: aws_iam_role.task: no state, so not refreshing
 	{"refresh: ", step(NoRefresh)},
