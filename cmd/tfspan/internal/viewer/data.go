@@ -37,10 +37,8 @@ type packer struct {
 func writeData(out *bufio.Writer, trace *spans.Trace, report *analysis.Report) error {
 	p := packer{out: out, textIndex: map[string]int{}}
 	critical := map[spans.SpanID]bool{}
-	if report.Walk != nil {
-		for _, step := range report.Walk.CriticalPath {
-			critical[step.Span] = true
-		}
+	for _, step := range report.RunPath {
+		critical[step.Span] = true
 	}
 	linked := linkTargets(trace)
 	type ancestor struct {
@@ -74,7 +72,13 @@ func writeData(out *bufio.Writer, trace *spans.Trace, report *analysis.Report) e
 		p.numbers(links...)
 		above, place, before = append(above, ancestor{s, place}), place+1, "]],\n"
 	}
-	fmt.Fprint(out, `]]],"texts":`)
+	fmt.Fprint(out, `]]],"path":[`)
+	before = ""
+	for _, step := range report.RunPath {
+		fmt.Fprintf(out, `%s["%s",%d,%d]`, before, step.Span, step.Start.Microseconds(), (step.Start + step.Duration).Microseconds())
+		before = ","
+	}
+	fmt.Fprint(out, `],"texts":`)
 	encoder := json.NewEncoder(out)
 	if err := encoder.Encode(p.texts); err != nil {
 		return err

@@ -43,14 +43,22 @@ function describeMatch(span, attrs) {
   return fields;
 }
 
+/** @param {Span} span @returns {[string, string][]} */
+function describePath(span) {
+  const time = view.tree.path.reduce((sum, step) => (step.span === span ? sum + step.end - step.start : sum), 0);
+  const whose = span.kind === 'phase' || span.kind === 'run' ? ' of its own' : '';
+  return span.is('critical') ? [['on the run’s path', `for ${formatDuration(time)}${whose}`]] : [];
+}
+
 /** @param {Span} span */
 function describe(span) {
   const { spans } = view.tree;
   const attrs = view.tree.attrsOf(span);
   /** @type {[string, string | Node][]} */
   const fields = [
-    ['kind', span.kind + (span.is('critical') ? ', on the critical path' : '')],
+    ['kind', span.kind],
     ['duration', formatDuration(span.duration)],
+    ...describePath(span),
     ['starts at', formatInstant(Math.round(span.start / 1000) * 1000)],
     ['log line', String(span.line)],
     ['timing', span.is('unfinished') ? 'unfinished: it never ended' : span.is('inferred') ? 'inferred from nearby lines' : 'logged'],

@@ -28,6 +28,20 @@ function showRun() {
   chart = new Chart(packed.load, view);
   select(undefined);
   applyFilter();
+  const cause = spanOf(chosen.querySelector('.causes [data-span]'));
+  if (cause && view.tree.kept?.[cause.index] !== 0) present(cause);
+}
+
+/** Returns the span that a part of the summary leads to. @param {Element | null} part */
+function spanOf(part) {
+  const id = part?.closest('[data-span]')?.getAttribute('data-span');
+  return id ? view.tree.spans.find((s) => s.id === id) : undefined;
+}
+
+/** Selects a span and shows what it did. @param {Span} span */
+function present(span) {
+  select(span);
+  if (span.hasChildren && !view.tree.isOpen(span)) toggle(span);
 }
 
 function applyFilter() {
@@ -183,11 +197,10 @@ document.addEventListener('keydown', (event) => {
 });
 
 byId('summaries').addEventListener('click', ({ target }) => {
-  const id = target instanceof Element && target.closest('[data-span]')?.getAttribute('data-span');
-  const span = id && view.tree.spans.find((s) => s.id === id);
+  const span = target instanceof Element && spanOf(target);
   if (!span) return;
   jumpTo(span);
-  if (span.kind === 'resource' && !view.tree.isOpen(span)) toggle(span);
+  present(span);
 });
 
 for (const [id, key] of Object.entries({ unfold: 'e', fold: 'E', 'zoom-in': '+', 'zoom-out': '-', 'zoom-fit': '0', 'show-chart': 't', 'show-help': '?' })) {

@@ -7,13 +7,17 @@
  * @typedef {[id: string, parent: number, name: number, kind: number, tone: number,
  *   start: number, duration: number, flags: number, line: number, service: number,
  *   error: number, attrs: number[], links: number[]]} PackedSpan
- * @typedef {{texts: string[], spans: PackedSpan[], load: PackedLoad}} PackedRun
+ * @typedef {{texts: string[], spans: PackedSpan[], path: [id: string, start: number, end: number][], load: PackedLoad}} PackedRun
+ * @typedef {{span: Span, start: number, end: number}} PathStep
  */
 
 /** The flags of data.go. */
 const FLAGS = { failed: 1, throttled: 2, guess: 4, inferred: 8, unfinished: 16, critical: 32 };
 
 /** @typedef {keyof typeof FLAGS} Flag */
+
+/** The share of the run's path that a phase's resources need for the phase to start unfolded. */
+const NOTABLE_SHARE = 0.1;
 
 const QUALIFIERS = ['terraform.provider.alias', 'terraform.resource.action'];
 
@@ -56,6 +60,11 @@ class Span {
     return this.after > this.index + 1;
   }
 
+  /** Reports whether a span is this one or under it. @param {Span} span */
+  holds(span) {
+    return span.index >= this.index && span.index < this.after;
+  }
+
   /** @param {Flag} flag */
   is(flag) {
     return (this.flags & FLAGS[flag]) !== 0;
@@ -64,7 +73,7 @@ class Span {
 
 class Tree {
   /** @param {PackedRun} run */
-  constructor({ texts, spans }) {
+  constructor({ texts, spans, path }) {
     this.texts = texts;
     /** @type {Span[]} */
     this.spans = [];
@@ -73,7 +82,11 @@ class Tree {
       if (parent) parent.after = Math.max(parent.after, after);
     }
     this.root = this.spans[0];
-    this.critical = this.spans.filter((s) => s.is('critical')).sort((a, b) => a.start - b.start);
+    const onPath = new Map(this.spans.filter((s) => s.is('critical')).map((s) => [s.id, s]));
+    /** @type {PathStep[]} the run's path, first to last */
+    this.path = path.map(([id, start, end]) => ({ span: onPath.get(id) ?? this.root, start, end }));
+    /** The spans of the path, each once. */
+    this.critical = [...new Set(this.path.map((step) => step.span))];
 
     /** Whether each span is unfolded. A search has its own, so it leaves the folds as they were. */
     this.open = this.openUnfiltered = new Uint8Array(spans.length);
@@ -84,13 +97,23 @@ class Tree {
     /** @type {Span[]} what is showing */
     this.rows = [];
 
-    const notable = this.spans.filter((s) => s.is('critical') || (s.kind !== 'rpc' && s.kind !== 'http' && (s.is('failed') || s.is('unfinished'))));
+    const notable = this.spans.filter((s) => s.kind !== 'rpc' && s.kind !== 'http' && (s.is('failed') || s.is('unfinished'))).concat(this.mainResources());
     for (const span of notable) this.openAbove(span);
     for (const span of this.spans) {
       const inOpenPhase = span.kind === 'provider' && span.parent && this.open[span.parent.index];
       if (span === this.root || inOpenPhase || (span.kind === 'phase' && notable.length === 0)) this.open[span.index] = 1;
     }
     this.layOut();
+  }
+
+  /** Returns the resources of the path in the phases where they took much of the run, or else its last. */
+  mainResources() {
+    const steps = this.path.filter((step) => step.span.kind === 'resource');
+    const main = this.spans
+      .filter((top) => top.depth === 1)
+      .map((top) => steps.filter((step) => top.holds(step.span)))
+      .filter((inside) => inside.reduce((sum, step) => sum + step.end - step.start, 0) >= NOTABLE_SHARE * this.root.duration);
+    return (main.length > 0 ? main.flat() : steps.slice(-1)).map((step) => step.span);
   }
 
   /** @param {Span} span */

@@ -175,6 +175,7 @@ class Waterfall {
 
     const track = element('div', 'track', ...this.bar(span, ['failed', 'unfinished', 'guess']));
     if (!tree.isOpen(span)) track.append(...this.sketch(span, width));
+    track.append(...this.pathMarks(span, width));
 
     const row = element('div', 'row', label, track);
     row.id = `span-${span.id}`;
@@ -195,13 +196,46 @@ class Waterfall {
    * @param {Flag[]} marks the flags to show
    */
   bar(span, marks) {
-    const [left, right] = [this.percent(span.start), this.percent(span.start + span.duration)];
+    const bars = this.box(['bar', ...marks.filter((flag) => span.is(flag))].join(' '), span.start, span.start + span.duration);
+    for (const bar of bars) bar.dataset.tone = span.tone;
+    return bars;
+  }
+
+  /**
+   * Returns an element that covers a stretch of a track, or nothing when that is out of view.
+   * @param {string} className
+   * @param {number} start
+   * @param {number} end
+   */
+  box(className, start, end) {
+    const [left, right] = [this.percent(start), this.percent(end)];
     if (right < 0 || left > 100) return [];
-    const bar = element('i', ['bar', ...marks.filter((flag) => span.is(flag))].join(' '));
-    bar.dataset.tone = span.tone;
-    bar.style.left = `min(${Math.max(left, -5)}%, 100% - 2px)`;
-    bar.style.width = `${Math.min(right, 105) - Math.max(left, -5)}%`;
-    return [bar];
+    const box = element('i', className);
+    box.style.left = `min(${Math.max(left, -5)}%, 100% - 2px)`;
+    box.style.width = `${Math.min(right, 105) - Math.max(left, -5)}%`;
+    return [box];
+  }
+
+  /**
+   * Returns outlines for the stretches in which the run's path goes through a
+   * span or, if it is folded, through anything in it.
+   * @param {Span} span
+   * @param {number} width of the track, in pixels
+   */
+  pathMarks(span, width) {
+    const pixel = this.length / width;
+    const open = this.tree.isOpen(span);
+    /** @type {[number, number][]} */
+    const stretches = [];
+    for (const step of this.tree.path) {
+      if (open ? step.span !== span : !span.holds(step.span)) continue;
+      const last = stretches.at(-1);
+      if (last && step.start - last[1] < pixel) last[1] = step.end;
+      else stretches.push([step.start, step.end]);
+    }
+    // An unfolded phase has a sliver between each two of its resources.
+    const seen = open && span.kind !== 'resource' ? stretches.filter(([start, end]) => end - start >= pixel) : stretches;
+    return seen.flatMap(([start, end]) => this.box('on-path', start, end));
   }
 
   /**
