@@ -48,7 +48,10 @@ class Span {
     this.attrs = attrs;
     /** What tells it from a sibling of the same name: a provider's alias, or a resource's action. */
     this.qualifier = '';
+    /** How long it waited for a slot. */
+    this.queued = 0;
     for (let i = 0; i < attrs.length; i += 2) {
+      if (texts[attrs[i]] === 'tfspan.queued_ms') this.queued = 1000 * Number(texts[attrs[i + 1]]);
       if (QUALIFIERS.includes(texts[attrs[i]])) this.qualifier = texts[attrs[i + 1]];
     }
     this.links = links;

@@ -6,6 +6,8 @@ const ROW_HEIGHT = 22;
 const SPARE_ROWS = 10;
 /** The most descendants that are sketched inside a folded bar. */
 const MAX_SKETCHED = 400;
+/** The shortest wait for a slot that is drawn, in microseconds, as in the chart. */
+const MIN_QUEUED = 10000;
 /** The narrowest view, in microseconds. */
 const MIN_VIEW = 1000;
 
@@ -174,6 +176,7 @@ class Waterfall {
     label.style.setProperty('--depth', String(span.depth));
 
     const track = element('div', 'track', ...this.bar(span, ['failed', 'unfinished', 'guess']));
+    if (span.queued >= Math.max(MIN_QUEUED, this.length / width)) track.append(...this.box('queued', span.start - span.queued, span.start));
     if (!tree.isOpen(span)) track.append(...this.sketch(span, width));
     track.append(...this.pathMarks(span, width));
 
