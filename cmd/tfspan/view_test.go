@@ -131,7 +131,10 @@ func (b tab) centreOf(expression string) (x, y float64) {
 	return x, y
 }
 
-func (b tab) click(expression string) { b.do(chromedp.MouseClickXY(b.centreOf(expression))) }
+func (b tab) click(expression string) {
+	b.eval(expression + `.scrollIntoView({block: 'nearest'})`)
+	b.do(chromedp.MouseClickXY(b.centreOf(expression)))
+}
 
 const (
 	rowNames    = `$$('.row .name').map((name) => name.textContent)`
@@ -141,9 +144,11 @@ const (
 
 func TestViewInChromium(t *testing.T) {
 	b := openTab(t, sampleApply)
-	b.want(`$$('.row.critical .name').map((name) => name.textContent.split('.').at(-1))`, "orders,task,events")
 
-	// Folding, by pointer and by key.
+	// Folding, by key and by pointer.
+	b.press("E")
+	b.click(`$$('.row[data-kind=phase] .twisty').at(-1)`)
+	b.want(rowNames+`.at(-1)`, "terraform-provider-aws")
 	b.click(`$$('.row[data-kind=phase] .twisty').at(-1)`)
 	b.want(rowNames, "terraform apply,start up,load schemas,validate,plan,apply")
 	b.press(kb.ArrowRight + kb.ArrowDown)
@@ -160,7 +165,7 @@ func TestViewInChromium(t *testing.T) {
 	b.want(`$('#search').value + $('#details').hidden`, "true")
 
 	// Zooming, by key and by dragging.
-	b.press("cz")
+	b.press("CCCz")
 	b.want(selectedRow, "aws_dynamodb_table.orders")
 	b.want(firstTick, "20s")
 	b.press("0")
@@ -175,7 +180,7 @@ func TestViewInChromium(t *testing.T) {
 	b.want(selectedRow, "aws_dynamodb_table.orders")
 
 	// The summary leads to its evidence.
-	b.click(`$('.findings .throttling button')`)
+	b.click(`$$('.entry').find((entry) => entry.textContent.includes('4 throttled'))`)
 	b.want(selectedRow, "IAM.CreateRole")
 }
 
@@ -191,9 +196,9 @@ func TestViewKeepsLogTextAsText(t *testing.T) {
 	trace := hostileTrace()
 	trace.Root.Warn(spans.Warning{Line: 1, Message: hostileKey})
 	b := openTab(t, savedFile(t, trace))
-	b.press("ec")
+	b.press("e" + kb.Home + kb.ArrowDown + kb.ArrowDown)
 	const shown = "</script><img src=x onerror=\"window.ran=1\"><!--|`@all\\x1b[2J\\u202e"
-	for _, place := range []string{"h1", ".warnings", ".findings", ".entry", "#rows", "#details h2", "#details .error", "#details dl"} {
+	for _, place := range []string{"h1", ".causes", ".warnings", ".findings", ".entry", "#rows", "#details h2", "#details .error", "#details dl"} {
 		wantPhrases(t, b.eval(`$('`+place+`').textContent`), shown)
 	}
 	b.want(`[$$('img').length, window.ran]`, "0,")
