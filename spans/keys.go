@@ -97,6 +97,8 @@ const (
 	WaitLock         = "lock"          // for the state lock
 	WaitProviderLock = "provider_lock" // for a lock inside the provider, which another resource holds
 	WaitApproval     = "approval"      // at the prompt
+	WaitRemote       = "remote"        // for a plan or an apply that a backend runs on its own machines
+	WaitDependency   = "dependency"    // for a provider or a value of which an excerpt shows no more
 )
 
 // KeyStep is the attribute that says what sort of work a step was.

@@ -84,6 +84,8 @@ func appendWindows(all []window, run *facts.Run, p *outline.Phase, r *outline.Re
 		return all
 	case method == facts.PlanChange && r.Deletes && !r.Node.Deposed && p.Name == spans.PhaseApply:
 		return all // only the deletion of a deposed object is planned again
+	case r.Ready.Known() && r.FirstStep(event.Working) == 0:
+		w.from = r.Steps[0].Pos // until then it had no slot
 	}
 	// A plan that turns out to be a replacement is made again.
 	twice := method == facts.PlanChange && p.Name != spans.PhaseApply && (r.Action == "" || r.Action == "replace")

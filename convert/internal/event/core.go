@@ -1,6 +1,7 @@
 package event
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tfspan/tfspan/convert/internal/record"
@@ -59,6 +60,9 @@ var runPatterns = []corePattern{
 	{"CLI command args: ", argList(mergedArgs)},
 	// backend/local: starting Apply operation
 	{"backend/local: starting ", milestone(OperationStarted, "")},
+	// cloud: starting Plan operation
+	{"cloud: starting ", remoteOperation},
+	{"backend/remote: starting ", remoteOperation},
 	{"backend/local: plan calling ", phaseCalled},
 	{"backend/local: apply calling ", phaseCalled},
 	{"backend/local: plan operation completed", milestone(Completed, "")},
@@ -100,6 +104,15 @@ func phaseCalled(l *line, rest string) Event {
 		return &Milestone{Pos: l.Pos, Kind: PhaseCalled, Phase: phase}
 	}
 	return nil
+}
+
+// Apply operation
+// Query operation
+func remoteOperation(l *line, rest string) Event {
+	if !strings.HasSuffix(rest, " operation") {
+		return nil
+	}
+	return &Milestone{Pos: l.Pos, Kind: SentAway, Phase: cmp.Or(phaseOf(rest), spans.PhasePlan)}
 }
 
 // phaseOf returns the phase of a graph or a walk, such as "PlanDestroy", or "".

@@ -104,6 +104,12 @@ const (
 	Interrupted
 	ChangeDone // some resource's change was written to the state
 	Tick       // the next line after work whose end is not logged
+
+	SentAway // a backend is to carry out Phase on its own machines
+	// The rest are from Terraform's output.
+	Streaming     // a remote operation's output follows
+	PlanShown     // a plan has changes
+	NoChangeShown // a plan has none
 )
 
 // Work is the start or the end of something that Terraform does itself.
@@ -136,6 +142,16 @@ const (
 	Evaluated                    // its own work is over (before 0.14)
 	Done
 )
+
+// Waiting says that a vertex has waited another [WaitingPeriod] for one that it
+// depends on.
+type Waiting struct {
+	Pos
+	Node, On *Node
+}
+
+// WaitingPeriod is how often a vertex says that it is waiting.
+const WaitingPeriod = 5 * time.Second
 
 // A ResourceStep is a line of core's that names a resource instance, which must
 // hold a slot at that moment.

@@ -8,6 +8,7 @@ import (
 
 var graphPatterns = []corePattern{
 	{"vertex ", vertexLine},
+	{"dag/walk: vertex ", waitingLine},
 	{"[walk", evalTreeLine},
 	{"ProviderTransformer: ", needsLine},
 	{"ReferenceTransformer: ", referencesLine},
@@ -34,6 +35,19 @@ func vertexLine(l *line, text string) Event {
 		return &Vertex{Pos: l.Pos, Node: node, Stage: Expanding}
 	case strings.HasPrefix(rest, " error: "):
 		return &Failure{Pos: l.Pos, Node: node, Summary: rest[len(" error: "):]}
+	case strings.HasPrefix(rest, ", waiting for: "):
+		return waitingLine(l, text)
+	}
+	return nil
+}
+
+// "root" is waiting for "aws_db_instance.main"
+// "provider.aws (close)", waiting for: "aws_db_instance.main"
+func waitingLine(l *line, text string) Event {
+	node, rest := l.quotedNode(text)
+	rest = strings.TrimPrefix(strings.TrimPrefix(rest, " is waiting for "), ", waiting for: ")
+	if on, _ := l.quotedNode(rest); node != nil && on != nil {
+		return &Waiting{l.Pos, node, on}
 	}
 	return nil
 }

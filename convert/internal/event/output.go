@@ -40,7 +40,7 @@ func isOutput(line string) bool {
 		return true
 	}
 	return strings.HasPrefix(line, "│") || strings.HasPrefix(line, "Error: ") || strings.HasPrefix(line, "panic: ") ||
-		strings.HasPrefix(line, "with ") || isCrashBanner(line) || isOutcome(line)
+		strings.HasPrefix(line, "with ") || isCrashBanner(line) || outcomeOf(line) >= 0
 }
 
 // appendOutput appends the events in lines of human output. Errors count only
@@ -120,9 +120,30 @@ func progressLine(l *line, address, message string) Event {
 	return e
 }
 
-func isOutcome(line string) bool {
-	return strings.HasPrefix(line, "Apply complete!") || strings.HasPrefix(line, "Destroy complete!") ||
-		strings.HasPrefix(line, "Apply cancelled.") || strings.HasPrefix(line, "Destroy cancelled.")
+type outcome struct {
+	prefix string
+	kind   MilestoneKind
+}
+
+// outcomes lists the lines of human output that say how far a run got.
+var outcomes = []outcome{
+	// Apply complete! Resources: 3 added, 0 changed, 0 destroyed.
+	{"Apply complete!", Completed},
+	{"Destroy complete!", Completed},
+	{"Apply cancelled.", Completed},
+	{"Destroy cancelled.", Completed},
+	// Plan: 3 to add, 0 to change, 0 to destroy.
+	{"Plan: ", PlanShown},
+	{"Changes to Outputs:", PlanShown},
+	// No changes. Your infrastructure matches the configuration.
+	{"No changes. ", NoChangeShown},
+	// Running plan in HCP Terraform. Output will stream here. Pressing Ctrl-C
+	{"Running plan in ", Streaming},
+	{"Running apply in ", Streaming},
+}
+
+func outcomeOf(line string) int {
+	return slices.IndexFunc(outcomes, func(o outcome) bool { return strings.HasPrefix(line, o.prefix) })
 }
 
 // !!!!!!!!!!!!!!!!!!!!!!!!!!! TERRAFORM CRASH !!!!!!!!!!!!!!!!!!!!!!!!!!!!
@@ -135,9 +156,9 @@ func isCrashBanner(line string) bool {
 func outcomeLine(l *line, line string) Event {
 	at := Pos{Line: l.Line}
 	text := strings.TrimLeft(strings.TrimPrefix(line, "│"), " ")
-	switch {
-	case isOutcome(line):
-		return &Milestone{Pos: at, Kind: Completed}
+	switch outcome := outcomeOf(line); {
+	case outcome >= 0:
+		return &Milestone{Pos: at, Kind: outcomes[outcome].kind}
 	case isCrashBanner(line):
 		return &Failure{Pos: at, Summary: "Terraform crashed", Crash: true}
 	case strings.HasPrefix(line, "panic: "):

@@ -22,8 +22,11 @@ func jsonOutput(l *line) Event {
 			return &Failure{Pos: l.Pos, Node: node, Summary: diagnostic.Get("summary").Str, Printed: true}
 		}
 	case "change":
-		if done := gjson.Get(l.field("changes"), "operation").Str; done == "apply" || done == "destroy" {
+		switch gjson.Get(l.field("changes"), "operation").Str {
+		case "apply", "destroy":
 			return &Milestone{Pos: l.Pos, Kind: Completed}
+		case "plan":
+			return &Milestone{Pos: l.Pos, Kind: PlanShown}
 		}
 	}
 	return nil

@@ -22,8 +22,10 @@ type Phase struct {
 	Checks    []Interval // the building of the apply graph that follows a plan's walk
 	Unchanged bool       // its plan had nothing to apply
 	Traced    bool       // the log has its vertices
+	Remote    bool       // a backend carried it out on its own machines
 
 	Visits      []*Visit
+	Awaits      []Await
 	Declared    []Declaration
 	References  []*event.References
 	Configs     map[string]Config // by name
@@ -56,13 +58,18 @@ func newPhase(name string, began event.Pos) *Phase {
 func (p *Phase) clone() *Phase {
 	c := *p
 	c.Checks, c.Visits, c.Configs, c.Served = slices.Clone(p.Checks), cloneEach(p.Visits), maps.Clone(p.Configs), maps.Clone(p.Served)
-	c.Declared, c.References = slices.Clip(p.Declared), slices.Clip(p.References)
+	c.Awaits, c.Declared, c.References = slices.Clone(p.Awaits), slices.Clip(p.Declared), slices.Clip(p.References)
 	c.SlowValues, c.ChangesDone = slices.Clip(p.SlowValues), slices.Clip(p.ChangesDone)
 	for _, v := range c.Visits {
 		v.Steps, v.Provisioning = slices.Clip(v.Steps), slices.Clone(v.Provisioning)
 	}
 	c.walkState = p.walkState.clone()
 	return &c
+}
+
+// HasCoreLines reports whether Terraform itself logged anything of its graph.
+func (p *Phase) HasCoreLines() bool {
+	return p.Traced || len(p.Visits)+len(p.Configs)+len(p.Awaits) > 0
 }
 
 // Current returns the last phase.
@@ -109,6 +116,10 @@ func (r *Run) addMilestone(e *event.Milestone) {
 		}
 	case event.Completed:
 		r.Completed = e.Pos
+	case event.SentAway:
+		r.beginPhase(e.Phase, e.Pos).Remote = true
+	case event.Streaming, event.PlanShown, event.NoChangeShown:
+		r.Shown = append(r.Shown, e.Kind)
 	case event.Interrupted:
 		r.Interrupted = true
 	case event.ChangeDone:

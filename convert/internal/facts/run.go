@@ -35,13 +35,15 @@ type Run struct {
 	Responses []*event.Response
 	Locks     []*event.Lock
 	WorkLines []WorkLine
-	UILines   []*event.UILine // those that were mixed into the log
+	UILines   []*event.UILine       // those that were mixed into the log
+	Shown     []event.MilestoneKind // how far the output that was mixed into the log got
 	Failures  []*event.Failure
 
 	Operations  int       // how many plan, apply or refresh operations began
 	Completed   event.Pos // the last sign of an orderly end, if nothing has begun since
 	Interrupted bool
 	StepsSeen   [event.Provisioning + 1]bool // by kind
+	LogsEnds    bool                         // the log says when vertices end, as it does at TRACE from 0.11
 	MixedAt     int32                        // the line that showed another run writing to the log at the same time
 	// Substantial is set once the events are a run, and not a few lines that were
 	// quoted above a log or written by another program.
@@ -78,6 +80,7 @@ func (r *Run) Clone() *Run {
 	c.Requests, c.Responses = slices.Clip(r.Requests), slices.Clone(r.Responses)
 	c.WorkLines, c.UILines, c.Failures = slices.Clip(r.WorkLines), slices.Clip(r.UILines), slices.Clip(r.Failures)
 	c.Locks, c.calledPhases = slices.Clip(r.Locks), slices.Clip(r.calledPhases)
+	c.Shown = slices.Clip(r.Shown)
 	return &c
 }
 
@@ -123,6 +126,8 @@ func (r *Run) addLogged(e event.Event, pending *event.Failure) {
 		r.WorkLines = append(r.WorkLines, WorkLine{Pos: e.Pos, Work: e})
 	case *event.Vertex:
 		r.addVertex(e, pending)
+	case *event.Waiting:
+		r.addWaiting(e)
 	case *event.ResourceStep:
 		r.addStep(e)
 	case *event.Needs:

@@ -31,6 +31,12 @@ type Visit struct {
 // IsOpen reports whether its vertex has begun and not ended.
 func (v *Visit) IsOpen() bool { return v.Ready.Known() && !v.Done.Known() }
 
+// LacksEnd reports whether it has begun and nothing says that it is over. In a
+// destroy plan an instance may have only its steps.
+func (v *Visit) LacksEnd() bool {
+	return !v.Done.Known() && (v.Ready.Known() || len(v.Steps) > 0 && !v.Has(event.Planned))
+}
+
 // A SlowValue is a variable, local or output that took long although a slot was
 // free for it. With none free, a wait for one would look the same.
 type SlowValue struct {
@@ -45,16 +51,17 @@ type walkState struct {
 	byAddress map[string][]int      // indexes of the last few Visits
 	visiting  map[*event.Node][]int // a stack, as a resource and its only instance can share a name
 	values    map[*event.Node]event.Pos
-	busy      int // how many vertices hold or want a slot
+	awaited   map[*event.Node]int // indexes of Awaits
+	busy      int                 // how many vertices hold or want a slot
 }
 
 func newWalkState() walkState {
-	return walkState{byAddress: map[string][]int{}, visiting: map[*event.Node][]int{}, values: map[*event.Node]event.Pos{}}
+	return walkState{byAddress: map[string][]int{}, visiting: map[*event.Node][]int{}, values: map[*event.Node]event.Pos{}, awaited: map[*event.Node]int{}}
 }
 
 // clone can share the maps' slices, since they are clipped before they grow.
 func (s walkState) clone() walkState {
-	return walkState{maps.Clone(s.byAddress), maps.Clone(s.visiting), maps.Clone(s.values), s.busy}
+	return walkState{maps.Clone(s.byAddress), maps.Clone(s.visiting), maps.Clone(s.values), maps.Clone(s.awaited), s.busy}
 }
 
 // HasOpenVertex reports whether a resource's vertex has begun and not ended.
@@ -105,6 +112,8 @@ func (r *Run) addVertex(e *event.Vertex, pending *event.Failure) {
 	}
 	p, node := r.Current(), e.Node
 	p.Traced = true
+	r.LogsEnds = r.LogsEnds || !e.Coarse || e.Stage == event.Evaluated || e.Stage == event.Done
+	p.visitAwaited(e)
 	switch {
 	case node.Group || node.Close:
 	case node.Kind == event.ResourceNode && e.Stage == event.Ready:

@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"net/http"
 	"slices"
 
 	"github.com/tfspan/tfspan/convert/internal/event"
@@ -13,18 +14,28 @@ type Ending struct {
 	Unfinished bool // the log ends before the run does
 	// LeftOpen is set when the run stopped without closing what it had begun.
 	LeftOpen bool
+	// Unseen is set when a backend ran it remotely, and nothing says how it ended.
+	Unseen   bool
 	Failures []*event.Failure // the errors that count
 }
 
 // judgeEnding decides whether the run ended and which errors failed it. No line
 // marks the end of a run, so it ended if nothing is left open and it got as far
 // as its command goes. openWork is Terraform's own that had not ended, or nil.
-func judgeEnding(r *Run, failures []*event.Failure, openWork *event.Work) Ending {
-	run := r.Facts
-	open := run.Plugins.AnyRunning() || run.Current().HasOpenVertex() && !run.End.First.Coarse
-	arrived := run.Completed.Line != 0 || !open && reachedLastPhase(r, openWork)
+func judgeEnding(r *Run, printed printedRun, openWork *event.Work) Ending {
+	run, open := r.Facts, isWalking(r)
 	var e Ending
-	for _, f := range failures {
+	arrived := run.Completed.Line != 0
+	switch {
+	case arrived || open:
+	case slices.ContainsFunc(run.Phases, func(p *facts.Phase) bool { return p.Remote }):
+		// The log stops where the remote run begins, so only the output can tell.
+		e.Unseen = len(printed.shown)+len(printed.lines)+len(printed.failures) == 0 && r.Invocation == nil
+		arrived = e.Unseen || printed.concludes(r.Command())
+	default:
+		arrived = !endsInCall(run) && reachedLastPhase(r, openWork)
+	}
+	for _, f := range printed.failures {
 		if !f.Printed && !f.Crash || acceptPrintedError(r.Phases, f, arrived) {
 			e.Failures = append(e.Failures, f)
 		}
@@ -34,6 +45,49 @@ func judgeEnding(r *Run, failures []*event.Failure, openWork *event.Work) Ending
 	e.Unfinished = run.End.Truncated || !arrived && !stopped
 	e.LeftOpen = e.Unfinished || crashed
 	return e
+}
+
+// isWalking reports whether the log ends with a provider or a vertex at work.
+func isWalking(r *Run) bool {
+	run, last := r.Facts, r.Last()
+	return run.Plugins.AnyRunning() || last.HasOpenVertex() && !run.End.First.Coarse ||
+		slices.ContainsFunc(last.Awaits, last.isStillAwaited) || run.Banner == nil && outlivesLog(run)
+}
+
+// outlivesLog reports whether a provider was at work after the last exit, as one
+// whose start the log lacks may be.
+func outlivesLog(run *facts.Run) bool {
+	var exit int32
+	for _, p := range run.Plugins.All {
+		exit = max(exit, p.Exit.Line)
+	}
+	return run.End.Level >= event.Debug && (slices.ContainsFunc(run.RPCs, func(c *facts.RPC) bool { return c.First.Line > exit }) ||
+		slices.ContainsFunc(run.Requests, func(e *event.Request) bool { return !e.Core && e.Line > exit }))
+}
+
+// concludes reports whether the output got to a command's last word.
+func (printed printedRun) concludes(command string) bool {
+	return slices.ContainsFunc(printed.shown, func(kind event.MilestoneKind) bool {
+		return kind == event.Completed || kind == event.NoChangeShown || kind == event.PlanShown && command == "plan"
+	})
+}
+
+// endsInCall reports whether the last thing that Terraform did was a call of its
+// own that awaits an answer or another attempt.
+func endsInCall(run *facts.Run) bool {
+	var last int32
+	pending := false
+	for _, e := range run.Requests {
+		if e.Core && e.Line > last {
+			last, pending = e.Line, !e.Unanswered
+		}
+	}
+	for _, e := range run.Responses {
+		if e.Core && e.Line >= last {
+			last, pending = e.Line, e.Throttled || e.Status >= http.StatusInternalServerError || e.Status == 0 && e.ErrorType != ""
+		}
+	}
+	return pending && !slices.ContainsFunc(run.WorkLines, func(w facts.WorkLine) bool { return w.Line > last && (w.Work != nil || w.BeginsPhase) })
 }
 
 func reachedLastPhase(r *Run, openWork *event.Work) bool {
@@ -50,7 +104,7 @@ func reachedLastPhase(r *Run, openWork *event.Work) bool {
 	case command != "plan" && command != "apply" && command != "destroy" && run.Operations == 0:
 		return openWork == nil || openWork.Brief || !run.End.Last
 	case run.Operations == 0 && !last.Walks:
-		// It stopped at its arguments or its backend, or the backend ran it remotely.
+		// It stopped at its arguments or its backend.
 		return !run.End.Last || len(run.Requests) > 0 && openWork == nil
 	case last.Name != spans.PhaseApply && last.Name != spans.PhaseRefresh && command != "refresh":
 		// Some releases do not say that a plan is complete.

@@ -23,6 +23,7 @@ type Run struct {
 	Work      []Work      // Terraform's own, in the order of the log
 	Ticks     []event.Pos // the lines that ended work or calls with no end of their own
 	Ending
+	Queued int // how many resources were waiting for a slot when it stopped
 	Output OutputUse
 }
 
@@ -47,7 +48,10 @@ func New(observed *facts.Run, output []event.Event, invocation *Invocation) *Run
 		p.limitByDependents()
 	}
 	work := replayWork(observed)
-	r.Ending = judgeEnding(r, printed.failures, work.open)
+	r.Ending = judgeEnding(r, printed, work.open)
+	if r.LeftOpen {
+		r.Queued = r.Last().setAsideQueued(observed)
+	}
 	r.Work, r.Ticks = work.finish(observed, r.Unfinished), work.ticks
 	return r
 }

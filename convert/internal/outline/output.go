@@ -24,10 +24,11 @@ type printedRun struct {
 	lines    []*event.UILine
 	mixed    int              // how many of them were in the log
 	failures []*event.Failure // with those of the log
+	shown    []event.MilestoneKind
 }
 
 func readOutput(run *facts.Run, output []event.Event) printedRun {
-	printed := printedRun{slices.Clip(run.UILines), len(run.UILines), slices.Clip(run.Failures)}
+	printed := printedRun{slices.Clip(run.UILines), len(run.UILines), slices.Clip(run.Failures), slices.Clip(run.Shown)}
 	for _, e := range output {
 		switch e := e.(type) {
 		case *event.UILine:
@@ -36,6 +37,8 @@ func readOutput(run *facts.Run, output []event.Event) printedRun {
 			if mayBeOf(run, e.Pos) {
 				printed.failures = append(printed.failures, e)
 			}
+		case *event.Milestone:
+			printed.shown = append(printed.shown, e.Kind)
 		}
 	}
 	return printed

@@ -19,6 +19,7 @@ type Phase struct {
 	Walks      bool // it has a graph, or may have
 	Listed     bool // the log names its instances as its graph is built
 	Resources  []*Resource
+	Holdups    []Holdup // by what is no resource, in an excerpt that shows none
 
 	byAddress map[string][]*Resource
 }

@@ -20,6 +20,7 @@ type Resource struct {
 	Failure  *event.Failure
 	Declared event.Pos // when its resource was expanded, which is before it starts
 	Limit    event.Pos // it ended before this
+	Holdup   *Holdup   // nil unless the log lacks its start, and others waited for it
 	Printed  Printed
 }
 
@@ -105,6 +106,7 @@ func (p *Phase) listResources() {
 			r.Declared = cmp.Or(r.Declared, d.Pos)
 		}
 	}
+	p.addHoldups()
 }
 
 // lastVisitTo returns the resource of the run that a printed error is about, or nil.

@@ -27,16 +27,23 @@ func findExtents(run *outline.Run, p *attribute.Phase) []extent {
 	var changes []*extent
 	for i, r := range p.Resources {
 		x := &extents[i]
-		x.Resource, x.start = r, startOf(r)
+		x.Resource, x.start = r, startOf(r, p.Name == spans.PhaseApply)
 		x.mayRunOn = run.LeftOpen && p.Phase == run.Last() && !r.Limit.Known() && r.Failure == nil &&
 			(r.Host.Process == nil || !r.Host.Process.Exited())
 		switch {
 		case !x.start.Known():
 		case r.Done.Known():
 			x.end, x.timing = r.Done, spans.Logged
-			if len(r.Steps) == 0 {
-				x.timing = spans.Inferred // it may have waited for a slot
+			if len(r.Steps) == 0 || !r.Ready.Known() {
+				x.timing = spans.Inferred // it may have waited for a slot, or begun before the log
 			}
+		case r.Holdup != nil:
+			x.end, x.timing = lastSign(r, r.Holdup.End), spans.Inferred
+			if r.Holdup.Ongoing && x.mayRunOn {
+				x.timing = spans.Unfinished
+			}
+		case x.mayRunOn && run.Facts.LogsEnds && p.Traced && r.LacksEnd():
+			x.end, x.timing = lastSign(r, x.start), spans.Unfinished
 		case r.Printed.Start.Known() && r.Printed.End.Known() && (r.Action != "" || p.Name == spans.PhaseApply):
 			x.end, x.timing = r.Printed.End, spans.Logged
 			changes = append(changes, x)
@@ -44,21 +51,24 @@ func findExtents(run *outline.Run, p *attribute.Phase) []extent {
 			x.end, x.timing = lastSign(r, x.start), spans.Inferred
 			if r.Applied() {
 				changes = append(changes, x)
-			} else if x.mayRunOn && (r.Ready.Known() || r.Printed.Start.Known() && !r.Printed.End.Known() || x.hasOpenRPC()) {
+			} else if x.mayRunOn && x.isUnderWay(p.Phase) {
 				x.timing = spans.Unfinished
 			}
 		}
 	}
 	estimateEnds(p.Phase, changes)
+	if run.Facts.Command != nil && run.Facts.MixedAt == 0 {
+		fitSlots(extents, run.Facts.Parallelism())
+	}
 	return extents
 }
 
-func (x *extent) hasOpenRPC() bool { return slices.ContainsFunc(x.RPCs, (*attribute.RPC).IsOpen) }
-
 // startOf finds when a resource took its slot. Nothing logs that, but only a
 // resource with a slot logs anything.
-func startOf(r *attribute.Resource) event.Pos {
+func startOf(r *attribute.Resource, applying bool) event.Pos {
 	switch {
+	case r.Holdup != nil && r.FirstStep(event.Working) != 0:
+		return r.Holdup.Start
 	case r.Printed.Start.Known() && !r.Ready.Known():
 		start := r.Printed.Start
 		if len(r.Steps) > 0 {
@@ -67,7 +77,7 @@ func startOf(r *attribute.Resource) event.Pos {
 		return start
 	case r.FirstStep(event.Imported) == 0 && len(r.RPCs) > 0:
 		return r.RPCs[0].Start // nothing is logged before an import
-	case len(r.Steps) > 0 && (r.Ready.Known() || r.Applied() || r.Steps[0].Kind < event.PlanReturned):
+	case len(r.Steps) > 0 && (r.Ready.Known() || r.Applied() || applying || r.Steps[0].Kind < event.PlanReturned):
 		return r.Steps[0].Pos
 	case r.Ready.Known():
 		return r.Ready
@@ -115,7 +125,7 @@ func (x *extent) priority() int {
 	switch {
 	case x.returned():
 		return 0
-	case len(x.RPCs) > 0 || x.Printed.Elapsed >= 0:
+	case len(x.RPCs) > 0 || x.Printed.Elapsed >= 0 || len(x.Calls) > 0 && x.mayRunOn:
 		return 1
 	}
 	return 2
@@ -143,7 +153,7 @@ func estimateEnds(p *outline.Phase, changes []*extent) {
 		if process := x.Host.Process; process != nil && process.End.Time < limit.Time {
 			limit = process.End
 		}
-		open := x.hasOpenRPC() || x.Ready.Known() && !x.Ready.Coarse
+		open := x.awaitsAnswer() || x.Ready.Known() && !x.Ready.Coarse
 		written, ok := event.Pos{}, false
 		if !open || !x.mayRunOn {
 			written, ok = writes.take(x.earliestEnd(), limit.Latest())

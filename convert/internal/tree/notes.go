@@ -3,6 +3,7 @@ package tree
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tfspan/tfspan/convert/internal/attribute"
@@ -30,12 +31,23 @@ func warn(root *spans.Span, run *attribute.Run) {
 		note(end.Line, "the log ends before this run does (it is cut off, or the run was killed, is still going, "+
 			"or stopped at an error that was only printed), so what was still open is marked unfinished")
 	}
+	if run.Queued > 0 {
+		note(end.Line, "resources that were still waiting for a -parallelism slot have no span: "+strconv.Itoa(run.Queued))
+	}
+	if run.Unseen {
+		note(end.Line, "the backend ran this operation remotely, so the log has neither its work, its length nor its outcome; "+
+			"--ui gives the outcome, and TF_LOG set in the workspace gives a log of the work")
+	}
+	if slices.ContainsFunc(run.Phases, hasHoldup) {
+		note(first, "what was running when this excerpt began is inferred from the lines that say what the walk is waiting for, "+
+			"and may have begun long before, or still lack a slot; the whole log would tell")
+	}
 	if end.ZoneAssumed {
 		note(first, "the log's times have no zone and are taken as UTC; --timezone gives another")
 	}
 	hasProviderLines := len(run.Processes)+len(observed.RPCs) > 0
 	switch {
-	case !observed.Phased() && hasProviderLines && len(run.Last().Configs) == 0 && !observed.StepsSeen[event.Applying]:
+	case !observed.Phased() && hasProviderLines && !run.Last().HasCoreLines():
 		note(first, "the log has provider lines only, so there are no phases and runs cannot be told apart; set TF_LOG=TRACE in place of TF_LOG_PROVIDER")
 	case observed.Banner == nil:
 		note(first, "the log lacks the start of this run, so its version, its command and the first spans are missing")
@@ -49,6 +61,10 @@ func warn(root *spans.Span, run *attribute.Run) {
 	case end.Level == event.Debug && walked && len(run.Processes) > 0:
 		note(first, "at DEBUG the bounds of RPCs and most resources are inferred and silent RPCs are missing; TF_LOG=TRACE logs them"+matchAdvice(run))
 	}
+}
+
+func hasHoldup(p *attribute.Phase) bool {
+	return len(p.Holdups) > 0 || slices.ContainsFunc(p.Resources, func(r *attribute.Resource) bool { return r.Holdup != nil })
 }
 
 // neededPlugins reports whether a walk began that needed a provider process.

@@ -73,6 +73,22 @@ func phaseSpan(root *spans.Span, run *outline.Run, p *outline.Phase) *spans.Span
 	return s
 }
 
+// addUnseenWork adds the waits for work of which the log has no lines.
+func addUnseenWork(parent *spans.Span, p *outline.Phase) {
+	timing := func(open bool) spans.Timing {
+		if open && parent.Timing == spans.Unfinished {
+			return spans.Unfinished
+		}
+		return spans.Inferred
+	}
+	if p.Remote {
+		waitSpan(parent, "remote "+p.Name, spans.WaitRemote, p.Start, p.End, timing(true))
+	}
+	for _, h := range p.Holdups {
+		waitSpan(parent, "wait for "+h.Node.Config, spans.WaitDependency, h.Start, h.End, timing(h.Ongoing))
+	}
+}
+
 // failsRun reports whether an RPC's error is the run's even if core logged
 // none. Core catches the errors of functions, and of data sources in checks.
 func failsRun(run *facts.Run, c *attribute.RPC) bool {

@@ -19,7 +19,9 @@ func Build(run *attribute.Run) *spans.Trace {
 	b := builder{run: run, root: runSpan(run.Run), processes: map[*outline.Process]*spans.Span{}}
 	warn(b.root, run)
 	for _, p := range run.Phases {
-		b.phases = append(b.phases, phaseSpan(b.root, run.Run, p.Phase))
+		s := phaseSpan(b.root, run.Run, p.Phase)
+		addUnseenWork(s, p.Phase)
+		b.phases = append(b.phases, s)
 	}
 	for _, step := range run.Steps {
 		s := workSpan(b.phaseAt(step.Start.Line), step.Work)
