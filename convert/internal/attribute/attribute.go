@@ -26,12 +26,12 @@ func Owners(run *outline.Run) *Run {
 }
 
 func ownersGiven(run *outline.Run, learned hindsight) *Run {
-	calls := pairCalls(run, learned.ownerEnds)
+	calls, pauses := splitAttempts(run, pairCalls(run, learned.ownerEnds))
 	for i, s := range findSubjects(calls) {
 		calls[i].subject = s
 	}
 	grouped := groupByRequestID(run, calls)
-	steps, stepless := placeCoreCalls(run.Work, grouped.core)
+	steps, stepless := placeCoreCalls(run, grouped.core)
 	result := &Run{Run: run, Steps: steps, Configs: map[*outline.Process]*event.Node{}}
 	hosts := newHosting(run, result.Configs)
 	for i, p := range run.Phases {
@@ -41,6 +41,7 @@ func ownersGiven(run *outline.Run, learned hindsight) *Run {
 		phase := newPhase(p, rpcs, matchRPCs(run, p, names, rpcs), grouped.unowned[i], callOwners)
 		hosts.place(phase)
 		placeLockWaits(run, phase)
+		placePauses(run, phase, pauses)
 		result.Phases = append(result.Phases, phase)
 	}
 	for _, c := range stepless {

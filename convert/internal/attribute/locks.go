@@ -1,7 +1,6 @@
 package attribute
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"sort"
@@ -12,28 +11,9 @@ import (
 	"github.com/tfspan/tfspan/spans"
 )
 
-// A LockWait is time spent queued behind a lock inside a provider.
-type LockWait struct {
-	Start, End event.Pos
-	Timing     spans.Timing
-}
-
-// A HostedLockWait is one of which no more is known than its process, if that.
-type HostedLockWait struct {
-	LockWait
-	Process *outline.Process
-}
-
-// A gap is a stretch in which an RPC or a resource had no call under way.
-type gap struct {
-	from, to event.Pos
-	plugin   string
-	waits    *[]LockWait // its owner's
-}
-
 // placeLockWaits gives each wait for a provider's lock to an RPC or a resource.
-// The lines do not say who wrote them, but whoever asks for a lock has just come
-// from a call or begun, and whoever gets it goes straight on to a call.
+// Whoever asks for a lock has just come from a call or begun, and whoever gets it
+// goes straight on to a call.
 func placeLockWaits(run *outline.Run, p *Phase) {
 	all := run.Facts.Locks
 	at := func(line int32) int { return sort.Search(len(all), func(i int) bool { return all[i].Line > line }) }
@@ -47,17 +27,16 @@ func placeLockWaits(run *outline.Run, p *Phase) {
 		asked := pending[k]
 		i, owner := 0, (*gap)(nil)
 		if got.Time-asked[0].Time >= int64(MinIdle) {
-			i, owner = gaps().likeliest(k.plugin, asked, got)
+			i, owner = likeliestHolder(gaps().around(got.Line, event.Origin{Plugin: k.plugin}), asked, got)
 		}
-		wait := LockWait{asked[i], got, timing}
+		wait := Wait{Reason: spans.WaitProviderLock, Start: asked[i], End: got, Timing: timing}
 		pending[k] = slices.Delete(asked, i, i+1)
 		switch {
 		case wait.End.Time-wait.Start.Time < int64(MinIdle):
 		case owner != nil:
 			*owner.waits, owner.from = append(*owner.waits, wait), got
 		default:
-			writers := run.ProvidersIn(p.Phase).Writers(wait.Start.Line, k.plugin, "")
-			p.LockWaits = append(p.LockWaits, HostedLockWait{wait, cmp.Or(writers...)})
+			p.host(run, k.plugin, wait)
 		}
 	}
 	for _, e := range all[at(p.Start.Line-1):at(p.End.Line)] {
@@ -80,55 +59,18 @@ func placeLockWaits(run *outline.Run, p *Phase) {
 	}
 }
 
-// A gapIndex finds the gaps around lines, for lines in rising order.
-type gapIndex struct {
-	gaps []gap
-	open *sweep
-}
-
-func newGapIndex(p *Phase) *gapIndex {
-	var gaps []gap
-	add := func(plugin string, from, to event.Pos, calls []*Call, waits *[]LockWait) {
-		for _, c := range calls {
-			gaps, from = append(gaps, gap{from, c.Start, plugin, waits}), c.End
-			if c.Timing == spans.Unfinished {
-				return
-			}
-		}
-		gaps = append(gaps, gap{from, to, plugin, waits})
-	}
-	for _, c := range p.RPCs {
-		if c.Received && !c.Served {
-			add(c.Plugin, c.Start, p.End, c.Calls, &c.LockWaits)
-		} else if c.MayCall() {
-			add(c.Plugin, c.Start, c.End, c.Calls, &c.LockWaits)
-		}
-	}
-	for _, r := range p.Resources {
-		if c := resourceCandidate(p.Phase, r.Resource); len(r.RPCs) == 0 && (c.firstDue.Known() || len(r.Calls) > 0) {
-			add(p.PluginOf(r.Resource), c.from, c.to, r.Calls, &r.LockWaits)
-		}
-	}
-	intervals := make([]interval, len(gaps))
-	for i, g := range gaps {
-		intervals[i] = interval{int64(g.from.Line), int64(g.to.Line), i}
-	}
-	return &gapIndex{gaps, newSweep(intervals)}
-}
-
-// likeliest returns the one of the requests for a lock that got it, and the gap
-// that holds both, or the oldest request and nil.
-func (x *gapIndex) likeliest(plugin string, asked []event.Pos, got event.Pos) (index int, owner *gap) {
+// likeliestHolder returns the one of the requests for a lock that got it, and the
+// gap that holds both, or the oldest request and nil.
+func likeliestHolder(gaps []*gap, asked []event.Pos, got event.Pos) (index int, owner *gap) {
 	least := math.Inf(1)
-	x.open.at(int64(got.Line), func(k int) {
-		g := &x.gaps[k]
+	for _, g := range gaps {
 		i := slices.IndexFunc(asked, func(at event.Pos) bool { return at.Line >= g.from.Line })
-		if i < 0 || g.plugin != plugin && g.plugin != "" && plugin != "" {
-			return
+		if i < 0 {
+			continue
 		}
 		if cost := lag(g.from, asked[i]) + lag(got, g.to); cost < least {
 			index, owner, least = i, g, cost
 		}
-	})
+	}
 	return index, owner
 }

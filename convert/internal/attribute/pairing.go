@@ -43,11 +43,17 @@ func pairCalls(run *outline.Run, ownerEnds map[*event.Request]event.Pos) []*Call
 		}
 		return queues[key]
 	}
+	answered := map[httplog.Pairing]bool{}
+	for _, e := range run.Facts.Responses {
+		if e.Core {
+			answered[e.Pairing] = true
+		}
+	}
 	calls := make([]*Call, 0, len(run.Facts.Requests))
 	for _, e := range byLine(run.Facts.Requests) {
 		c := &Call{Request: e, Origin: e.Origin, Start: e.Pos, End: e.Pos, Timing: spans.Unfinished}
 		calls = append(calls, c)
-		if !e.Unanswered {
+		if !e.Unanswered || answered[e.Pairing] {
 			q := queueOf(e.Pos, e.Origin, e.Pairing)
 			q.calls = append(q.calls, c)
 		} else if next, ok := tickAfter(run.Ticks, e.Line); ok || !run.Unfinished {

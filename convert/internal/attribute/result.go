@@ -1,6 +1,8 @@
 package attribute
 
 import (
+	"time"
+
 	"github.com/tfspan/tfspan/convert/internal/event"
 	"github.com/tfspan/tfspan/convert/internal/facts"
 	"github.com/tfspan/tfspan/convert/internal/outline"
@@ -22,7 +24,7 @@ type Phase struct {
 	Resources []*Resource
 	RPCs      []*RPC       // all of them, with a resource or not
 	Calls     []HostedCall // providers' calls with no RPC and no resource
-	LockWaits []HostedLockWait
+	Waits     []HostedWait
 	CoreCalls []*Call // Terraform's own calls that belong to no step
 }
 
@@ -41,10 +43,10 @@ type Host struct {
 // A Resource is one of the outline's, with what it did.
 type Resource struct {
 	*outline.Resource
-	Host      Host
-	RPCs      []*RPC
-	Calls     []*Call // those with no known RPC
-	LockWaits []LockWait
+	Host  Host
+	RPCs  []*RPC
+	Calls []*Call // those with no known RPC
+	Waits []Wait
 
 	chief *Call // the first of them on its own object
 }
@@ -54,7 +56,7 @@ type RPC struct {
 	*facts.RPC
 	Start, End event.Pos
 	Calls      []*Call
-	LockWaits  []LockWait
+	Waits      []Wait
 	// Resource is its parent. If that is nil, Process is, which may be nil too.
 	Resource *Resource
 	Process  *outline.Process
@@ -76,6 +78,11 @@ type Call struct {
 	// ParentGuessed when its parent may be.
 	ResponseGuessed, ParentGuessed bool
 	Evidence                       string // for its parent; a value of spans.KeyEvidence, or ""
+	// Resends counts the attempts before it, where the client's lines tell of them.
+	Resends int
+	Then    *event.Pause // the sleep that its failure led to, if that names it
+	// HeldUntil is known if it was logged and then kept back for a rate limit.
+	HeldUntil event.Pos
 
 	subject subject
 	margin  float64 // by how much its parent beat the next best
@@ -90,5 +97,21 @@ func (c *Call) Guessed() bool { return c.ResponseGuessed || c.ParentGuessed }
 // A HostedCall is a call of which no more is known than its process, if that.
 type HostedCall struct {
 	*Call
+	Process *outline.Process
+}
+
+// A Wait is idle time that the log tells of.
+type Wait struct {
+	Reason     string    // a value of spans.KeyWaitReason
+	Start, End event.Pos // End is unknown if it lasts as long as its owner
+	Timing     spans.Timing
+	Announced  time.Duration // how long it was meant to be, or 0
+	Throttled  bool          // it is for a rate limit
+	Guessed    bool          // it may be another's
+}
+
+// A HostedWait is one of which no more is known than its process, if that.
+type HostedWait struct {
+	Wait
 	Process *outline.Process
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mattn/go-shellwords"
 )
@@ -79,6 +80,8 @@ func readArgs(l *line, source argSource, args []string) *commandLine {
 		switch flag {
 		case "parallelism":
 			command.Parallelism, _ = strconv.Atoi(value)
+		case "lock-timeout":
+			command.LockTimeout, _ = time.ParseDuration(value)
 		case "var", "backend-config":
 			_, secret, _ := strings.Cut(value, "=")
 			command.secrets = append(command.secrets, secret)

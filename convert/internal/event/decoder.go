@@ -145,6 +145,12 @@ func (run *runState) resolve(events []Event, parsed Event) []Event {
 		return run.calls.add(events, messageStart{Pos: e.Pos, Origin: Origin{Core: true}}, e.entry, &run.secrets)
 	case *coreRequest:
 		return run.work.addRequest(events, e, run.calls.request(httplog.NewRequest(e.method, "", e.url, ""), &run.secrets))
+	case *coreStatus:
+		return run.work.addStatus(events, e)
+	case *retryNotice:
+		pause := e.Pause
+		pause.Retries = run.calls.request(httplog.NewRequest(e.method, "", e.url, ""), &run.secrets)
+		return run.work.addPause(events, &pause)
 	case *cacheScan:
 		return run.work.addScan(events, e)
 	case *Work:

@@ -2,7 +2,9 @@ package event
 
 import (
 	"regexp"
+	"strings"
 
+	"github.com/tfspan/tfspan/convert/internal/httplog"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -10,7 +12,9 @@ import (
 type workReader struct {
 	awaitsTick bool   // work with no end line is open
 	installing bool   // a provider is being installed
-	lastURL    string // of core's last request
+	lastURL    string // of core's last request, until the other line about it has come
+	url        string // of core's last request
+	pairing    httplog.Pairing
 }
 
 // appendTick ends any open work that has no end line.
@@ -52,7 +56,23 @@ func (w *workReader) addRequest(events []Event, e *coreRequest, request *Request
 	if m := providerRegistryURL.FindStringSubmatch(e.url); m != nil && isSourceAddress(m[1]) {
 		events = w.add(events, installProvider(e.Pos, m[1]))
 	}
-	w.awaitsTick = true
-	request.Pos, request.Origin, request.Unanswered = e.Pos, Origin{Core: true}, true
+	w.awaitsTick, w.url, w.pairing = true, strings.Clone(e.url), httplog.Pairing{Key: uint64(e.Line), Unique: true}
+	request.Pos, request.Origin, request.Unanswered, request.Pairing = e.Pos, Origin{Core: true}, true, w.pairing
 	return append(events, request)
+}
+
+func (w *workReader) addStatus(events []Event, e *coreStatus) []Event {
+	if !w.pairing.Unique || e.status == 0 {
+		return events
+	}
+	response := &Response{Pos: e.Pos, Origin: Origin{Core: true}, Received: httplog.WithStatus(e.status), Request: unknownRequest}
+	response.Pairing, w.pairing = w.pairing, httplog.Pairing{}
+	return append(events, response)
+}
+
+func (w *workReader) addPause(events []Event, e *Pause) []Event {
+	if e.Core {
+		w.lastURL = w.url // at TRACE the next attempt has a line of its own
+	}
+	return append(events, e)
 }

@@ -78,6 +78,7 @@ type Command struct {
 	Pos
 	Name        string // empty if it is no command that Terraform has
 	Parallelism int    // 0 if not given
+	LockTimeout time.Duration
 }
 
 // A Milestone is a turn in the run as a whole.
@@ -288,7 +289,7 @@ type Request struct {
 	Host   string
 	URL    string
 	Region string
-	// Unanswered marks a dialect that never logs responses.
+	// Unanswered marks a dialect that seldom logs responses.
 	Unanswered bool
 }
 

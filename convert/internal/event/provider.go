@@ -1,18 +1,23 @@
 package event
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tfspan/tfspan/convert/internal/token"
 )
 
 // providerMessage reads what providers commonly say of their own waiting.
-func providerMessage(at Pos, origin Origin, message string) Event {
+func providerMessage(l *line, origin Origin, message string) Event {
+	message, _, _ = strings.Cut(message[:min(len(message), maxMessageBytes)], "\n")
 	// Locking "azurerm_virtual_network.app"
 	// Locked "azurerm_virtual_network.app"
-	if verb, rest, _ := strings.Cut(message[:min(len(message), 512)], ` "`); verb == "Locking" || verb == "Locked" {
+	if verb, rest, _ := strings.Cut(message, ` "`); verb == "Locking" || verb == "Locked" {
 		name, _, _ := strings.Cut(rest, `"`)
-		return &Lock{at, origin.Plugin, token.Hash(name), verb == "Locked"}
+		return &Lock{l.Pos, origin.Plugin, token.Hash(name), verb == "Locked"}
 	}
-	return nil
+	return cmp.Or(announcedRetry(l, origin, message), announcedPause(l.Pos, origin, message))
 }
+
+// maxMessageBytes leaves room for a long URL.
+const maxMessageBytes = 4096

@@ -33,7 +33,7 @@ func relayedLine(l *line, binary, text string) Event {
 	rec := l.rec
 	stage, isBoundary := rpcBoundary(text)
 	// Most of a TRACE log is the SDK talking to itself.
-	if rec.Level == record.Trace && !isBoundary && strings.IndexByte(text, '\n') < 0 && !strings.Contains(text[:min(len(text), 24)], "HTTP") {
+	if rec.Level == record.Trace && !isBoundary && strings.IndexByte(text, '\n') < 0 && !mayMatter(text) {
 		return nil
 	}
 	name, _ := splitBinaryName(binary)
@@ -63,6 +63,12 @@ func relayedLine(l *line, binary, text string) Event {
 	return r
 }
 
+// mayMatter reports whether a TRACE message can be about a call or a sleep.
+func mayMatter(text string) bool {
+	start := text[:min(len(text), 24)]
+	return strings.Contains(start, "HTTP") || strings.Contains(start, "Waiting ")
+}
+
 func (r *relayed) readMessage(l *line, text string, structured bool) {
 	message, prefixed := record.StripStdPrefix(text)
 	switch dialect := httplog.Find(message); {
@@ -74,7 +80,7 @@ func (r *relayed) readMessage(l *line, text string, structured bool) {
 		r.opens, r.text = dialect, wholeLines(l, message)
 		return
 	}
-	r.said = providerMessage(r.Pos, r.Origin, message)
+	r.said = providerMessage(l, r.Origin, message)
 	// Any other lines are terminal output.
 	r.text, _, _ = strings.Cut(wholeLines(l, text), "\n")
 	r.plain, r.startsMessage = !structured, prefixed || strings.HasPrefix(r.text, "panic: ")

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/tfspan/tfspan/convert/internal/httplog"
+	"github.com/tfspan/tfspan/convert/internal/shape"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -29,12 +30,14 @@ var workPatterns = []corePattern{
 	{"LOCK http", retryingClientLine("LOCK")},
 	{"UNLOCK http", retryingClientLine("UNLOCK")},
 	{httpClientPrefix, httpClientLine},
+	{httpStatusPrefix, httpStatusLine},
 	// The S3 backend, before it had a logger of its own.
 	{awsDumpPrefix, func(l *line, _ string) Event { return backendCall(l) }},
 }
 
 const (
 	httpClientPrefix = "HTTP client "
+	httpStatusPrefix = "HTTP remote state request for " // OpenTofu's
 	awsDumpPrefix    = "[aws-sdk-go"
 )
 
@@ -52,13 +55,20 @@ func (w Work) at(pos Pos) *Work {
 // isCoreHTTP reports whether a line of core's belongs to a call, and so does
 // not show that the work which made the call is over.
 func isCoreHTTP(text string) bool {
-	return strings.HasPrefix(text, httpClientPrefix) || strings.HasPrefix(text, awsDumpPrefix) || strings.HasPrefix(text, "states/remote: ")
+	return strings.HasPrefix(text, "HTTP ") || strings.HasPrefix(text, awsDumpPrefix) || strings.HasPrefix(text, "states/remote: ") || isRetryLine(text)
 }
 
+// GET https://example.com/state request failed: Get "https://example.com/state": EOF
+// GET https://example.com/state: retrying in 1s (2 left)
+func isRetryLine(text string) bool {
+	return strings.Contains(text[:min(len(text), 12)], " http") && (strings.Contains(text, ": retrying in ") || strings.Contains(text, " request failed: "))
+}
+
+// backend-s3: Locking remote state
 // backend-s3: Attempting to lock remote state (S3 Native and DynamoDB)...
 func backendLine(l *line) Event {
 	switch text := l.rec.Text; {
-	case strings.HasPrefix(text, "Attempting to lock"):
+	case strings.HasPrefix(text, "Attempting to lock"), strings.HasPrefix(text, "Locking remote state"):
 		return &Work{Pos: l.Pos, Step: spans.WaitLock, Name: "lock state", Brief: true}
 	case strings.HasPrefix(text, "Downloading remote state"):
 		return &Work{Pos: l.Pos, Step: spans.StepReadState, Name: "read state", Brief: true}
@@ -112,7 +122,7 @@ type cacheScan struct{ Pos }
 func providerCacheLine(l *line, _ string) Event { return &cacheScan{l.Pos} }
 
 // A coreRequest is a line about a request of Terraform's own, whose response is
-// never logged.
+// seldom logged.
 type coreRequest struct {
 	Pos
 	method, url string
@@ -123,12 +133,25 @@ type coreRequest struct {
 
 func retryingClientLine(method string) pattern {
 	return func(l *line, rest string) Event {
-		// A line that goes on after the URL tells of a retry, and the attempt follows.
 		if strings.Contains(rest, " ") {
-			return nil
+			return announcedRetry(l, Origin{Core: true}, method+" http"+rest)
 		}
 		return &coreRequest{Pos: l.Pos, method: method, url: "http" + rest}
 	}
+}
+
+// A coreStatus is the answer to Terraform's last request.
+type coreStatus struct {
+	Pos
+	status int
+}
+
+// "lock" returned status code: 423
+func httpStatusLine(l *line, text string) Event {
+	if _, status, ok := strings.Cut(text, " returned status code: "); ok {
+		return &coreStatus{l.Pos, shape.Number(status)}
+	}
+	return nil
 }
 
 // HTTP client GET request to https://registry.terraform.io/.well-known/terraform.json

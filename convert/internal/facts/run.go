@@ -34,6 +34,7 @@ type Run struct {
 	Requests  []*event.Request
 	Responses []*event.Response
 	Locks     []*event.Lock
+	Pauses    []*event.Pause
 	WorkLines []WorkLine
 	UILines   []*event.UILine       // those that were mixed into the log
 	Shown     []event.MilestoneKind // how far the output that was mixed into the log got
@@ -79,8 +80,8 @@ func (r *Run) Clone() *Run {
 	c.Plugins, c.RPCs, c.rpcByID = r.Plugins.clone(), cloneEach(r.RPCs), maps.Clone(r.rpcByID)
 	c.Requests, c.Responses = slices.Clip(r.Requests), slices.Clone(r.Responses)
 	c.WorkLines, c.UILines, c.Failures = slices.Clip(r.WorkLines), slices.Clip(r.UILines), slices.Clip(r.Failures)
-	c.Locks, c.calledPhases = slices.Clip(r.Locks), slices.Clip(r.calledPhases)
 	c.Shown = slices.Clip(r.Shown)
+	c.Locks, c.Pauses, c.calledPhases = slices.Clip(r.Locks), slices.Clip(r.Pauses), slices.Clip(r.calledPhases)
 	return &c
 }
 
@@ -150,6 +151,9 @@ func (r *Run) addLogged(e event.Event, pending *event.Failure) {
 		}
 	case *event.ResponseBody:
 		r.addBody(e)
+	case *event.Pause:
+		r.Pauses = append(r.Pauses, e)
+		r.size++
 	case *event.Lock:
 		r.Locks = append(r.Locks, e)
 		if !e.Got {

@@ -1,6 +1,7 @@
 package httplog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -25,11 +26,12 @@ func readAWSFields(m Message) Entry {
 	operation := awsFieldsOperation(m.Fields)
 	pairing := Pairing{Key: token.Hash("aws", operation)}
 	if strings.HasPrefix(m.Text, "HTTP Response") {
-		status, detail := shape.Number(field("http.status_code")), ""
+		status, errorHeader, body := shape.Number(field("http.status_code")), "", ""
 		if status >= 400 {
-			detail = field("http.response.header.x_amzn_errortype") + field("http.response.header.x_amzn_query_error") + field("http.response.body")
+			errorHeader = cmp.Or(field("http.response.header.x_amzn_query_error"), field("http.response.header.x_amzn_errortype"))
+			body = field("http.response.body")
 		}
-		r := newResponse(pairing, status, detail)
+		r := newResponse(pairing, status, errorHeader, body)
 		r.Duration = time.Duration(shape.Number(field("http.duration"))) * time.Millisecond
 		r.AWSID = awsRequestID(field("http.response.header.x_amzn_requestid"), field("http.response.header.x_amz_request_id"))
 		r.Operation = operation

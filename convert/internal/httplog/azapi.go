@@ -33,7 +33,7 @@ func readAzapi(m Message) Entry {
 		return request
 	}
 	_, response, _ := strings.Cut(m.Text, "RESPONSE Status: ")
-	r := newResponse(request.Pairing, shape.Number(response[:min(3, len(response))]), response)
+	r := newResponse(request.Pairing, shape.Number(response[:min(3, len(response))]), "", response)
 	if strings.Contains(line, "REQUEST ERROR") {
 		r.ErrorType = NoResponse
 	}

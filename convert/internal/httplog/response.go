@@ -1,9 +1,6 @@
 package httplog
 
 import (
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/tfspan/tfspan/convert/internal/token"
@@ -37,8 +34,11 @@ type Received struct {
 	Starts     uint64       // the last segment of the operation that it announces or reports on, or 0
 }
 
-// NoResponse is the ErrorType of an attempt that got no response.
-const NoResponse = "no_response"
+// The ErrorTypes of attempts that have no status.
+const (
+	NoResponse  = "no_response"
+	RateLimited = "rate_limited" // the provider says so, and does not log the response
+)
 
 // A Body is a response's body, logged as a message of its own.
 type Body struct{ text string }
@@ -46,52 +46,34 @@ type Body struct{ text string }
 // AddTo returns what is known of a response with this body.
 func (b *Body) AddTo(r Received) Received {
 	r.Tokens = bodyTokens(b.text)
-	if more := newResponse(r.Pairing, r.Status, b.text); more.Throttled || more.NotFound {
+	if more := newResponse(r.Pairing, r.Status, "", b.text); more.Throttled || more.NotFound {
 		r.ErrorType, r.Throttled, r.NotFound = more.ErrorType, more.Throttled, more.NotFound
 	}
 	return r
 }
 
-const (
-	maxDetailBytes    = 4096
-	maxResponseTokens = 48
-)
+const maxResponseTokens = 48
 
-// newResponse describes a response. The detail is its body and any header that
-// names an error; only a code from the lists below is taken from it.
-func newResponse(pairing Pairing, status int, detail string) *Response {
+// newResponse describes a response. errorHeader is AWS's, and may be empty.
+func newResponse(pairing Pairing, status int, errorHeader, body string) *Response {
 	r := &Response{Received: Received{Pairing: pairing}}
-	if status < 100 || status > 599 {
-		return r
+	if status >= 100 && status <= 599 {
+		r.Status = status
 	}
-	r.Status = status
-	if status < 400 {
-		return r
-	}
-	detail = detail[:min(len(detail), maxDetailBytes)]
-	contains := func(code string) bool { return strings.Contains(detail, code) }
-	r.ErrorType = strconv.Itoa(status)
-	r.Throttled = status == 429
-	r.NotFound = status == 404 || status == 410 || status == 400 && slices.ContainsFunc(notFoundCodes, contains)
-	if i := slices.IndexFunc(throttleCodes, contains); i >= 0 {
-		r.ErrorType, r.Throttled, r.NotFound = throttleCodes[i], true, false
-	} else if status == 403 && (contains("rate limit") || contains("Rate Limit")) {
-		r.Throttled = true
+	if r.Status >= 400 {
+		r.classify(errorHeader, body)
 	}
 	return r
 }
 
-// throttleCodes are the clouds' names for "slow down". Where one holds
-// another, the longer comes first.
-var throttleCodes = []string{
-	"ThrottlingException", "RequestThrottledException", "EC2ThrottledException", "ThrottledException", "RequestThrottled", "Throttling",
-	"TooManyRequestsException", "TooManyRequests", "ProvisionedThroughputExceededException", "RequestLimitExceeded",
-	"BandwidthLimitExceeded", "SlowDown", "PriorRequestNotComplete",
-	"userRateLimitExceeded", "rateLimitExceeded", "RATE_LIMIT_EXCEEDED", "REQUEST_LIMIT_EXCEEDED",
+// WithStatus describes a response of which only the status is known. That is 0
+// if there was none.
+func WithStatus(status int) Received {
+	if status == 0 {
+		return Received{ErrorType: NoResponse}
+	}
+	return newResponse(Pairing{}, status, "", "").Received
 }
-
-// notFoundCodes mark the answers that AWS gives with status 400 in place of 404.
-var notFoundCodes = []string{"NotFound", "NoSuch", "NonExistent", "DoesNotExist"}
 
 // bodyTokens returns the first words of a body, which may show whose response it is.
 func bodyTokens(body string) token.Set {

@@ -29,7 +29,7 @@ func readTransactionID(m Message) Entry {
 		return r
 	}
 	body := field("tf_http_res_body")
-	r := newResponse(pairing, shape.Number(field("tf_http_res_status_code")), body)
+	r := newResponse(pairing, shape.Number(field("tf_http_res_status_code")), "", body)
 	r.Tokens = bodyTokens(body)
 	r.readNames(body)
 	r.readHeaders(func(name string) string { return field(textproto.CanonicalMIMEHeaderKey(name)) })

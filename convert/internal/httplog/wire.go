@@ -104,7 +104,7 @@ func (w *wire) request(pairing Pairing) *Request {
 }
 
 func (w *wire) response(pairing Pairing) *Response {
-	r := newResponse(pairing, w.status, w.header("X-Amzn-Errortype")+w.body[:min(len(w.body), maxDetailBytes)])
+	r := newResponse(pairing, w.status, w.header("X-Amzn-Errortype"), w.body)
 	r.Tokens = bodyTokens(w.body)
 	r.readNames(w.body)
 	r.readHeaders(w.header)

@@ -20,8 +20,9 @@ type Run struct {
 
 	Phases    []*Phase // never empty
 	Processes []*Process
-	Work      []Work      // Terraform's own, in the order of the log
-	Ticks     []event.Pos // the lines that ended work or calls with no end of their own
+	Work      []Work           // Terraform's own, in the order of the log
+	Ticks     []event.Pos      // the lines that ended work or calls with no end of their own
+	LockTries []*event.Request // for the state lock, in order
 	Ending
 	Queued int // how many resources were waiting for a slot when it stopped
 	Output OutputUse
@@ -46,6 +47,10 @@ func New(observed *facts.Run, output []event.Event, invocation *Invocation) *Run
 	blamePrintedErrors(r.Phases, printed.failures)
 	for _, p := range r.Phases {
 		p.limitByDependents()
+	}
+	r.LockTries = findLockTries(r)
+	if refusal := lockRefusal(r); refusal != nil && len(printed.failures) == 0 {
+		printed.failures = append(printed.failures, refusal)
 	}
 	work := replayWork(observed)
 	r.Ending = judgeEnding(r, printed, work.open)

@@ -41,7 +41,7 @@ func (b *builder) rpcSpan(parent *spans.Span, p *attribute.Phase, c *attribute.R
 		s.Failed, s.Error = true, process.Cause
 	}
 	b.callSpans(s, c.Calls, s.Service, false)
-	lockSpans(s, c.LockWaits, s.Service)
+	announcedSpans(s, c.Waits, s.Service)
 	return s
 }
 
@@ -52,21 +52,16 @@ func (b *builder) callSpans(parent *spans.Span, calls []*attribute.Call, service
 		if w := c.before; w.reason != "" {
 			waitSpan(parent, w.reason, w.reason, w.start, w.end, w.timing).Service = service
 		}
+		if c.HeldUntil.Known() {
+			announcedSpan(parent, c.release(b.run.Facts.End.Pos)).Service = service
+		}
 		s := newSpan(parent, spans.HTTP, c.Request.Name, c.Start, c.End, c.Timing)
 		s.Service = service
 		describeCall(s, &c, parent.Failed && !shared && i == len(calls)-1)
 		describeMatch(s, &c.Call, b.trust(spans.Certain) == spans.Guess)
-	}
-}
-
-// lockSpans adds waits for a provider's lock. A gap that holds one is no poll.
-func lockSpans(parent *spans.Span, waits []attribute.LockWait, service spans.Service) {
-	for _, w := range waits {
-		lock := waitSpan(parent, "provider lock", spans.WaitProviderLock, w.Start, w.End, w.Timing)
-		lock.Service = service
-		parent.Children = slices.DeleteFunc(parent.Children, func(s *spans.Span) bool {
-			return s.Attrs.Str(spans.KeyWaitReason) == spans.WaitPoll && s.Start.Before(lock.End) && lock.Start.Before(s.End)
-		})
+		if c.Then != nil {
+			announcedSpan(parent, attribute.WaitFor(b.run.Run, c.Then)).Service = service
+		}
 	}
 }
 

@@ -43,7 +43,7 @@ func (b *builder) resourceSpan(p *attribute.Phase, x *extent) *spans.Span {
 	}
 	service := pluginService(process, p.PluginOf(r.Resource))
 	b.callSpans(s, r.Calls, service, false)
-	lockSpans(s, r.LockWaits, service)
+	announcedSpans(s, r.Waits, service)
 	for _, w := range r.Provisioners() {
 		if !w.End.Known() && x.timing == spans.Unfinished {
 			w.Timing = spans.Unfinished

@@ -78,9 +78,6 @@ func (b *builder) addUnowned() {
 			}
 		}
 		b.callSpans(b.phases[p.Index], p.CoreCalls, b.root.Service, true)
-		for _, w := range p.LockWaits {
-			waitSpan(b.parentIn(p, w.Process), "provider lock", spans.WaitProviderLock, w.Start, w.End, w.Timing)
-		}
 		for _, c := range p.Calls {
 			if c.Process != nil {
 				hosted[c.Process] = append(hosted[c.Process], c.Call)
@@ -91,6 +88,12 @@ func (b *builder) addUnowned() {
 	}
 	for process, calls := range hosted {
 		b.callSpans(b.processes[process], calls, pluginService(process, ""), true)
+	}
+	for _, p := range b.run.Phases {
+		for _, w := range p.Waits {
+			parent := b.parentIn(p, w.Process)
+			addAnnounced(parent, w.Wait, parent.Service)
+		}
 	}
 }
 

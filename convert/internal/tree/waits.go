@@ -20,6 +20,19 @@ type attempt struct {
 	before  wait // it has no reason if there was none
 }
 
+// release moves the start of a call that was kept back, and returns the wait
+// before it. The log ends at end.
+func (c *attempt) release(end event.Pos) attribute.Wait {
+	w := attribute.Wait{Reason: spans.WaitBackoff, Start: c.Start, End: c.HeldUntil, Timing: spans.Inferred, Throttled: true}
+	if c.Timing != spans.Unfinished {
+		w.End.Time, c.Timing = min(w.End.Time, c.End.Time), spans.Inferred
+	} else if w.End.Time > end.Time {
+		w.End, w.Timing = end, spans.Unfinished
+	}
+	c.Start.Time = w.End.Time
+	return w
+}
+
 // A wait is the idle time before a call.
 type wait struct {
 	reason     string
@@ -45,7 +58,7 @@ func findAttempts(calls []*attribute.Call, shared bool) []attempt {
 	for i, c := range calls {
 		attempts[i].Call = *c
 	}
-	if len(calls) == 0 || len(calls) == 1 && calls[0].Request.Attempt <= 1 {
+	if len(calls) == 0 || len(calls) == 1 && calls[0].Request.Attempt <= 1 && calls[0].Resends == 0 {
 		return attempts
 	}
 	slices.SortStableFunc(attempts, func(a, b attempt) int { return cmp.Compare(a.Start.Line, b.Start.Line) })
@@ -83,6 +96,9 @@ func (h *history) waitBefore(c *attempt) (wait, bool) {
 	if c.Request.Fingerprint == 0 {
 		return wait{}, false // its request was not logged
 	}
+	if c.Resends > 0 || same != nil && same.Then != nil {
+		return wait{}, false // it was announced
+	}
 	if c.resends > 0 {
 		if same == nil || same.Response == nil {
 			return wait{}, false // the attempt and the backoff cannot be told apart
@@ -117,8 +133,8 @@ func (h *history) waitBefore(c *attempt) (wait, bool) {
 // resendsOf returns how many attempts came before c.
 func (h *history) resendsOf(c *attempt) int {
 	same := h.last[c.Request.Fingerprint]
-	if c.Request.Fingerprint == 0 {
-		return 0 // its request was not logged
+	if c.Request.Fingerprint == 0 || c.Resends > 0 {
+		return c.Resends
 	}
 	// Without a request id, the line that announces a retry may be another call's.
 	if c.Request.Attempt > 1 && (c.Origin.RequestID != "" || c.Origin.Core || same != nil) {
@@ -131,7 +147,7 @@ func (h *history) resendsOf(c *attempt) int {
 	// an answer, though, and asking again is polling.
 	e := same.Response
 	transient := e == nil || e.Throttled || e.Status >= 500 || e.Status == 0 && e.ErrorType != ""
-	if transient || e.ErrorType != "" && !e.NotFound && !h.shared && same == h.previous {
+	if transient || same.Then != nil || e.ErrorType != "" && !e.NotFound && !h.shared && same == h.previous {
 		return same.resends + 1
 	}
 	return 0
