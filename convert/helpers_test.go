@@ -2,6 +2,7 @@ package convert_test
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"io"
 	"os"
@@ -145,29 +146,32 @@ func (tr tree) above(s *spans.Span, kind spans.Kind) *spans.Span {
 // A score counts the calls whose resource is known.
 type score struct{ calls, right, wrong, certainRight, certainWrong int }
 
-// score checks each call's resource against the truth, which is by aws.request_id.
+// score checks each call's resource against the truth, which is by
+// aws.request_id or by host.
 func (tr tree) score(truth map[string]string) score {
 	var n score
 	for _, call := range tr.find(spans.HTTP, "") {
-		want := truth[call.Attrs.Str(spans.KeyAWSRequestID)]
-		if want == "" {
-			continue
-		}
-		n.calls++
-		resource, rpc := tr.above(call, spans.Resource), tr.above(call, spans.RPC)
-		certain := 0
-		if rpc != nil && rpc.Match == spans.Certain {
-			certain = 1
-		}
-		switch {
-		case resource == nil:
-		case resource.Name == want:
-			n.right, n.certainRight = n.right+1, n.certainRight+certain
-		default:
-			n.wrong, n.certainWrong = n.wrong+1, n.certainWrong+certain
-		}
+		n.add(tr.scoreCall(call, cmp.Or(truth[call.Attrs.Str(spans.KeyAWSRequestID)], truth[call.Attrs.Str(spans.KeyServerAddress)])))
 	}
 	return n
+}
+
+// scoreCall scores a call that the resource at address made, if there is one.
+func (tr tree) scoreCall(call *spans.Span, address string) score {
+	resource, rpc := tr.above(call, spans.Resource), tr.above(call, spans.RPC)
+	certain := 0
+	if !call.Attrs.Bool(spans.KeyParentGuessed) && (rpc == nil || rpc.Match == spans.Certain) {
+		certain = 1
+	}
+	switch {
+	case address == "":
+		return score{}
+	case resource == nil:
+		return score{calls: 1}
+	case resource.Name == address:
+		return score{calls: 1, right: 1, certainRight: certain}
+	}
+	return score{calls: 1, wrong: 1, certainWrong: certain}
 }
 
 func (n *score) add(m score) {

@@ -98,6 +98,12 @@ func TestAwkwardIDs(t *testing.T) {
 // Whatever the level, the ids, the output and the part of the log that is left,
 // a certain match is a right one.
 func TestCertainIsNeverWrong(t *testing.T) {
+	t.Run("with request ids", func(t *testing.T) { checkCertainty(t, false, 50) })
+	t.Run("with none", func(t *testing.T) { checkCertainty(t, true, 5) })
+}
+
+func checkCertainty(t *testing.T, rest bool, leastCertain float64) {
+	t.Parallel()
 	var total score
 	for seed := range uint64(150) {
 		random := rand.New(rand.NewPCG(seed, 0))
@@ -105,7 +111,7 @@ func TestCertainIsNeverWrong(t *testing.T) {
 		ids := awkwardIDs[random.IntN(len(awkwardIDs))]
 		config := loggen.Config{
 			Seed: seed, Resources: 2 + random.IntN(30), Types: 1 + random.IntN(3), Parallelism: 1 + random.IntN(20), Quiet: true,
-			Debug: flip(), JSON: random.IntN(5) == 0, JSONOutput: flip(), Framework: flip(), ID: ids.id, Request: ids.request,
+			Debug: flip(), JSON: random.IntN(5) == 0, JSONOutput: flip(), Framework: flip(), REST: rest, ID: ids.id, Request: ids.request,
 		}
 		log, output, truth := generate(t, config)
 		switch random.IntN(4) {
@@ -125,7 +131,8 @@ func TestCertainIsNeverWrong(t *testing.T) {
 			t.Errorf("seed %d (%s): %+v", seed, ids.name, n)
 		}
 	}
-	if total.percent(total.certainRight) < 50 {
+	t.Logf("%+v", total)
+	if total.percent(total.certainRight) < leastCertain {
 		t.Errorf("too few matches were certain for this to show anything: %+v", total)
 	}
 }

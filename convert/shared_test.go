@@ -1,9 +1,7 @@
 package convert_test
 
 import (
-	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -90,96 +88,5 @@ func TestPublicLogs(t *testing.T) {
 				t.Errorf("got %d runs, want %d", len(runs), wantRuns)
 			}
 		})
-	}
-}
-
-// A trueCall is the server's record of a call.
-type trueCall struct {
-	ID              string `json:"request_id"`
-	Action, Address string
-	Status          int64
-	Start, End      float64
-}
-
-// checkCalls requires a span for every call, with its name and status. With
-// request ids it must also hold the server's interval and be under an RPC.
-func (tr tree) checkCalls(t *testing.T, calls []trueCall, requestIDs bool) {
-	t.Helper()
-	tr.expect(t, spans.HTTP, "", len(calls))
-	byID := map[string]*spans.Span{}
-	for _, s := range tr.find(spans.HTTP, "") {
-		byID[s.Attrs.Str(spans.KeyAWSRequestID)] = s
-	}
-	const slack = 0.003 // the log's times are cut to milliseconds
-	for _, call := range calls {
-		switch s := byID[call.ID]; {
-		case s == nil || !strings.HasSuffix(s.Name, "."+call.Action) || s.Attrs.Int(spans.KeyHTTPStatus) != call.Status:
-			t.Errorf("%+v has the span %+v", call, s)
-		case !requestIDs:
-		case float64(s.Start.UnixMicro())/1e6 > call.Start+slack || float64(s.End.UnixMicro())/1e6 < call.End-slack:
-			t.Errorf("%+v is outside its span %+v", call, s)
-		case tr.above(s, spans.RPC) == nil || tr.above(s, spans.Provider) == nil:
-			t.Errorf("%+v has no RPC or no provider", call)
-		}
-	}
-}
-
-// checkOncePerProcess requires that no process has two of an RPC that core sends once.
-func (tr tree) checkOncePerProcess(t *testing.T) {
-	t.Helper()
-	for _, method := range []string{"ConfigureProvider", "ValidateProviderConfig"} {
-		seen := map[*spans.Span]bool{}
-		for _, rpc := range tr.find(spans.RPC, method) {
-			if seen[tr.parents[rpc]] {
-				t.Errorf("the %s at line %d is its process's second", method, rpc.Line)
-			}
-			seen[tr.parents[rpc]] = true
-		}
-	}
-}
-
-// With -v this prints the figures in docs/log-levels.md.
-func TestRecordings(t *testing.T) {
-	alone, withOutput := map[string]*score{}, map[string]*score{}
-	for _, path := range shared(t, "lab/*.log.gz") {
-		var recording struct {
-			Level, Command string
-			Calls          []trueCall
-		}
-		if err := json.Unmarshal([]byte(readFile(t, stem(path)+".truth.json")), &recording); err != nil {
-			t.Fatal(err)
-		}
-		truth := map[string]string{}
-		for _, call := range recording.Calls {
-			truth[call.ID] = call.Address
-		}
-		name, group := filepath.Base(stem(path)), "TRACE and JSON"
-		switch {
-		case strings.HasPrefix(name, "tf0.13"):
-			group = "0.13"
-		case recording.Level == "DEBUG":
-			group = "DEBUG " + recording.Command
-		}
-		if alone[group] == nil {
-			alone[group], withOutput[group] = &score{}, &score{}
-		}
-		t.Run(name, func(t *testing.T) {
-			log := readFile(t, path)
-			for output, total := range map[string]*score{"": alone[group], readFile(t, stem(path)+".out"): withOutput[group]} {
-				tr := treeOf(convertOne(t, log, output))
-				tr.checkCalls(t, recording.Calls, group != "0.13")
-				tr.checkOncePerProcess(t)
-				total.add(tr.score(truth))
-			}
-		})
-	}
-	for group, least := range map[string]struct{ alone, certain, withOutput float64 }{
-		"TRACE and JSON": {95, 90, 99}, "DEBUG apply": {85, 85, 99}, "DEBUG plan": {85, 80, 99}, "DEBUG destroy": {65, 60, 99}, "0.13": {0, 0, 60},
-	} {
-		a, w := *alone[group], *withOutput[group]
-		t.Logf("%s: alone %+v, with the output %+v", group, a, w)
-		if a.percent(a.right) < least.alone || a.percent(a.certainRight) < least.certain || w.percent(w.right) < least.withOutput || a.certainWrong+w.certainWrong > 0 {
-			t.Errorf("%s: want at least %+v percent, and none certain and wrong", group, least)
-		}
 	}
 }

@@ -127,7 +127,7 @@ func (c *commandReader) add(events []Event, e *commandLine) []Event {
 		*c = commandReader{held: e.Command}
 	case envArgs:
 		if c.held.Known() {
-			c.held = Command{e.Pos, cmp.Or(c.held.Name, e.Name), cmp.Or(c.held.Parallelism, e.Parallelism)}
+			c.held = Command{e.Pos, cmp.Or(c.held.Name, e.Name), cmp.Or(c.held.Parallelism, e.Parallelism), cmp.Or(c.held.LockTimeout, e.LockTimeout)}
 		}
 	case mergedArgs:
 		if !c.early {

@@ -26,7 +26,7 @@ func TestCoreLines(t *testing.T) {
 	ephemeral := parseNode("ephemeral.random_password.db")
 	for text, want := range map[string]Event{
 		"OpenTofu version: 1.10.6":                                                                              &RunStart{at, true, "1.10.6"},
-		`CLI command args: []string{"state", "mv", "-parallelism", "4"}`:                                        &Command{at, "state mv", 4},
+		`CLI command args: []string{"state", "mv", "-parallelism", "4"}`:                                        &Command{at, "state mv", 4, 0},
 		"Starting graph walk: walkPlanDestroy":                                                                  &Milestone{at, WalkStarted, "plan"},
 		`vertex "aws_iam_role.task[\"a b\"]": visit complete`:                                                   &Vertex{Pos: at, Node: role, Stage: Done},
 		`aws_iam_role.task["a b"]: applying the planned Delete change`:                                          &ResourceStep{at, role, Applying, "delete"},

@@ -59,7 +59,7 @@ var sleeps = []struct {
 	// Sleeping 2s before retry attempt number 2 for request GET /zones
 	{"Sleeping ", " before retry", ToRetry},
 	// Will retry Heroku API request in 1.5s, because Heroku API rate limited: 429 Too Many Requests
-	{"Will retry ", " request in ", ToRetry},
+	{"Will retry ", " rate limited", RateLimited},
 	// DEBUG 2026/01/05 08:23:13.675 retry.go:901: waiting 1.89s before retrying operation
 	{"DEBUG ", " before retrying operation", ToRetry},
 }

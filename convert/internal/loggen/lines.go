@@ -57,7 +57,7 @@ func (g *generator) core(level, format string, args ...any) {
 	g.line(level, "", fmt.Sprintf(format, args...))
 }
 
-// plugin writes a provider's line, which core relays in order and a little late.
+// plugin writes a provider's line.
 func (g *generator) plugin(level, message string, fields ...string) {
 	if g.Debug && level == "TRACE" {
 		return
@@ -66,10 +66,16 @@ func (g *generator) plugin(level, message string, fields ...string) {
 		fields[2*i], fields[2*i+1], fields[2*j], fields[2*j+1] = fields[2*j], fields[2*j+1], fields[2*i], fields[2*i+1]
 	})
 	fields = append(fields, "timestamp", g.now.Format(textTime))
-	if arrives := g.now.Add(g.between(0, 3*time.Millisecond)); arrives.After(g.relayed) {
+	g.relay(func() { g.line(level, "provider."+binary, message, fields...) })
+}
+
+// relay passes on what a provider wrote as core does: in order and a little late.
+func (g *generator) relay(write func()) {
+	arrives := g.now.Add(g.between(0, 3*time.Millisecond))
+	if arrives.After(g.relayed) {
 		g.relayed = arrives
 	}
-	g.after(g.relayed.Sub(g.now), func() { g.line(level, "provider."+binary, message, fields...) })
+	g.after(g.relayed.Sub(g.now), write)
 }
 
 // hook writes a line of Terraform's own output. The kind is as -json has it.

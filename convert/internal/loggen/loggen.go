@@ -31,6 +31,8 @@ type Config struct {
 	// Framework leaves out the warnings that only legacy providers cause, so
 	// that at DEBUG nothing shows when an RPC ended.
 	Framework bool
+	// REST makes the provider dump its calls as plain text, with no request ids.
+	REST bool
 	// BodyBytes pads each response body.
 	BodyBytes int
 	// ID returns the id of the nth resource. Nil gives random ones.
@@ -40,7 +42,8 @@ type Config struct {
 	Request func(id, parent string) string
 }
 
-// Truth maps the aws.request_id of each call to its resource's address.
+// Truth maps the aws.request_id of each call, or with REST its host, to its
+// resource's address.
 type Truth map[string]string
 
 // Write writes the log and Terraform's own output.

@@ -31,10 +31,15 @@ func (g *generator) rpc(r *resource, method string, operations []string, done fu
 				sdk("Calling provider defined Type Validate")
 			}
 		}
-		g.calls(r, fields, operations, 1, func() {
+		served := func() {
 			sdk("Served request")
 			g.after(g.between(100*time.Microsecond, 3*time.Millisecond), done)
-		})
+		}
+		if g.REST {
+			g.restCalls(r, operations, served)
+		} else {
+			g.calls(r, fields, operations, 1, served)
+		}
 	})
 }
 

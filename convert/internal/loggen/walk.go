@@ -24,6 +24,7 @@ type block struct {
 
 type resource struct {
 	*block
+	number                int
 	address, id, parentID string
 }
 
@@ -42,7 +43,7 @@ func (g *generator) blocks() []*block {
 			b.parent.children = append(b.parent.children, b)
 		}
 		for i := 0; i < size && n < g.Resources; i, n = i+1, n+1 {
-			r := &resource{block: b, address: fmt.Sprintf("%s[%d]", b.address, i), id: g.ID(n)}
+			r := &resource{block: b, number: n, address: fmt.Sprintf("%s[%d]", b.address, i), id: g.ID(n)}
 			if b.parent != nil {
 				r.parentID = b.parent.instances[0].id
 			}

@@ -60,7 +60,7 @@ func announcedSpan(parent *spans.Span, w attribute.Wait) *spans.Span {
 		s.Attrs.SetInt(spans.KeyRetryAfterMS, w.Announced.Milliseconds())
 	}
 	if w.Guessed {
-		s.Match = spans.Guess
+		s.Attrs.SetBool(spans.KeyParentGuessed, true)
 	}
 	return s
 }
