@@ -69,3 +69,15 @@ func TestSolveAgreesWithTryingEverySeating(t *testing.T) {
 		t.Errorf("only %d problems had a solution", solvable)
 	}
 }
+
+func TestMargins(t *testing.T) {
+	rows := []Row{
+		{Options: []Option{{Column: 0, Cost: 1}, {Column: 1, Cost: 4}}},
+		{Options: []Option{{Column: 0, Cost: 3}, {Column: 1, Cost: 1}, {Column: 2, Cost: 3}}},
+		{Options: []Option{{Column: 3, Cost: 9}}},
+	}
+	// The first can only swap with the second, which can also take the free column.
+	if got := Margins(rows, Solve(rows, 4)); !slices.Equal(got, []float64{5, 2, math.Inf(1)}) {
+		t.Errorf("got %v", got)
+	}
+}
