@@ -2,6 +2,7 @@ package convert
 
 import (
 	"io"
+	"time"
 
 	"github.com/tfspan/tfspan/convert/internal/event"
 	"github.com/tfspan/tfspan/convert/internal/record"
@@ -32,7 +33,7 @@ func readAhead(log io.Reader, c *conversion) error {
 	for range batchesAhead - 1 {
 		r.spare <- new(batch)
 	}
-	go r.run()
+	go r.run(c.Timezone)
 	defer func() {
 		close(r.stop)
 		for range r.full {
@@ -67,7 +68,7 @@ type aheadReader struct {
 	resume, stop chan bool
 }
 
-func (r *aheadReader) run() {
+func (r *aheadReader) run(zone *time.Location) {
 	defer close(r.full)
 	defer func() {
 		if cause := recover(); r.batch != nil {
@@ -76,7 +77,7 @@ func (r *aheadReader) run() {
 		}
 	}()
 	var (
-		records = record.NewReader(r, event.StartsRun)
+		records = event.NewReader(r, zone)
 		parser  event.Parser
 		rec     record.Record
 	)

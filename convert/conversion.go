@@ -58,11 +58,7 @@ func (c *conversion) end(end logEnd) error {
 	if !errors.Is(end.err, io.EOF) {
 		return c.errorAt(end.line, end.err)
 	}
-	events, err := c.decoder.End(end.truncated)
-	if err != nil {
-		return c.errorAt(end.line, err)
-	}
-	switch err := c.addEvents(events); {
+	switch err := c.addEvents(c.decoder.End(end.truncated)); {
 	case err != nil:
 		return err
 	case c.runs == 0:
@@ -94,7 +90,7 @@ func (c *conversion) addEvents(events []event.Event) error {
 
 // finish yields a run if it is picked.
 func (c *conversion) finish(observed *facts.Run) error {
-	if !observed.Substantial {
+	if !observed.Substantial || observed.HasFlaw(record.Superseded) {
 		return nil
 	}
 	c.runs++
@@ -114,7 +110,7 @@ func (c *conversion) finish(observed *facts.Run) error {
 		}
 	}
 	if p := c.Process; selected && p != nil {
-		invocation = &outline.Invocation{Start: p.Start.UnixNano(), End: p.End.UnixNano(), ExitCode: p.ExitCode, Failed: p.Failed}
+		invocation = &outline.Invocation{Start: p.Start.UnixNano(), End: p.End.UnixNano() + observed.ClockShift(), ExitCode: p.ExitCode, Failed: p.Failed}
 	}
 
 	owners := attribute.Owners(outline.New(observed, output, invocation))

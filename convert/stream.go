@@ -37,7 +37,7 @@ func NewStream(opts Options) *Stream {
 		return true
 	})
 	s.resume, _ = iter.Pull(func(pause func(struct{}) bool) {
-		s.records = record.NewReader(streamInput{s, pause}, event.StartsRun)
+		s.records = event.NewReader(streamInput{s, pause}, opts.Timezone)
 		for rec := new(record.Record); s.err == nil; {
 			if err := s.records.Read(rec); err != nil {
 				s.err = s.conversion.end(endOf(s.records, err))

@@ -25,6 +25,10 @@ const (
 	KeyExitCode        = "process.exit.code"       // integer; known only when tfspan ran the command
 )
 
+// KeyTimesUnreliable is true on a run whose log has a fault of time that could
+// not be repaired, and otherwise absent. Nothing follows from its durations.
+const KeyTimesUnreliable = "tfspan.times_unreliable"
+
 // KeyWarnings is on a run whose conversion had warnings. It has a line for each:
 // the number of a log line, a colon, a space and the message. See [Span.Warnings].
 const KeyWarnings = "tfspan.warnings"

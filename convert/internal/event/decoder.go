@@ -3,6 +3,7 @@ package event
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,21 +12,16 @@ import (
 	"github.com/tfspan/tfspan/convert/internal/secret"
 )
 
-// ErrTerragrunt is the error for Terragrunt's console output.
-var ErrTerragrunt = errors.New("this is Terragrunt's console output, which drops the date from each log line and mixes the units; " + OneLogPerUnit)
-
 // OneLogPerUnit is the advice for logs in which runs are mixed.
-const OneLogPerUnit = "capture one log per unit by giving each its own TF_LOG_PATH " +
-	"(a relative path, such as TF_LOG_PATH=terraform.log, lands in each unit's working directory)"
+const OneLogPerUnit = record.OneLogPerUnit
 
 // A Decoder turns a log's parsed records into events. Each run's events end
 // with a [RunEnd]. They come in the order of the log, except that an HTTP
 // message spread over many records comes when it is whole.
 type Decoder struct {
-	clock      clock
-	run        runState
-	terragrunt bool
-	ended      secret.Scrubber // that of the last run that ended
+	clock clock
+	run   runState
+	ended runState // of the last run that ended, only what its output needs
 
 	found, ready []Event // before and after the clock
 }
@@ -34,6 +30,8 @@ type Decoder struct {
 type runState struct {
 	extent  extent
 	modern  bool // the run's banner had milliseconds
+	retimed bool // its times are no longer those of the clock
+	lines   LineMap
 	secrets secret.Scrubber
 	command commandReader
 	calls   callReader
@@ -48,8 +46,8 @@ func NewDecoder(zone *time.Location) *Decoder { return &Decoder{clock: clock{fal
 // Clone returns a decoder that goes on by itself from the same point. The two
 // must not be used at the same time.
 func (d *Decoder) Clone() *Decoder {
-	clone := &Decoder{clock: d.clock.clone(), run: d.run, terragrunt: d.terragrunt, ended: d.ended}
-	clone.run.calls = d.run.calls.clone()
+	clone := &Decoder{clock: d.clock.clone(), run: d.run, ended: d.ended}
+	clone.run.calls, clone.run.lines = d.run.calls.clone(), slices.Clip(d.run.lines)
 	return clone
 }
 
@@ -62,16 +60,16 @@ func (d *Decoder) Decode(p *Parsed) []Event {
 	switch {
 	case startsRun:
 		d.endRun(&RunEnd{Pos: run.extent.endBefore(d.clock.place(banner.Pos).Time)})
-		d.terragrunt, run.modern = false, !p.pos.Coarse
+		run.modern = !p.pos.Coarse
 		d.extend(p)
 	case p.writer == byUI:
-		d.terragrunt = d.terragrunt || p.terragrunt && !run.extent.first.Known()
 	case p.pos.Coarse && run.modern:
 		return nil // some other Go program's line in a CI log
 	default:
 		d.extend(p)
 	}
-	run.extent.cut = p.cut
+	run.extent.cut = run.extent.cut || p.cut
+	run.lines.add(p.pos.Line, p.inserted)
 	if p.endsWork {
 		d.found = run.work.appendTick(d.found, p.pos)
 	}
@@ -85,13 +83,10 @@ func (d *Decoder) Decode(p *Parsed) []Event {
 
 // End returns the last events of the log. truncated says that it ends because
 // its gzip data does.
-func (d *Decoder) End(truncated bool) ([]Event, error) {
-	if d.terragrunt {
-		return nil, ErrTerragrunt
-	}
+func (d *Decoder) End(truncated bool) []Event {
 	d.ready = d.ready[:0]
-	d.endRun(&RunEnd{Pos: d.run.extent.last, Last: true, MidLine: d.run.extent.cut, Truncated: truncated})
-	return d.ready, nil
+	d.endRun(&RunEnd{Pos: d.run.extent.last, Last: true, Truncated: truncated})
+	return d.ready
 }
 
 func (d *Decoder) extend(p *Parsed) {
@@ -120,9 +115,9 @@ func (d *Decoder) endRun(end *RunEnd) {
 	d.found = run.printed.flush(run.calls.flush(run.command.flush(d.found), &run.secrets), end.Line)
 	d.release()
 	if run.extent.first.Known() {
-		end.First, end.Level = run.extent.first, run.extent.level
+		end.First, end.Level, end.MidLine, end.Lines = run.extent.first, run.extent.level, run.extent.cut, run.lines
 		d.ready = d.clock.finish(d.ready, end)
-		d.ended = run.secrets
+		d.ended = runState{secrets: run.secrets, retimed: run.retimed}
 	}
 	*run = runState{}
 }
@@ -159,6 +154,8 @@ func (run *runState) resolve(events []Event, parsed Event) []Event {
 		return run.printed.begin(events, e.Line, run.secrets.Summary(e.summary))
 	case *diagnosticSubject:
 		return run.printed.name(events, e)
+	case *Flaw:
+		run.retimed = run.retimed || e.Kind == record.SetBack
 	case *Failure:
 		e.Summary = run.secrets.Summary(e.Summary)
 	case *RPC:
@@ -189,7 +186,7 @@ func (d *Decoder) Output(output io.Reader) ([]Event, error) {
 		parser  Parser
 		rec     record.Record
 		records = record.NewReader(output, nil)
-		run     = runState{secrets: d.ended}
+		run     = d.ended
 	)
 	for {
 		err := records.Read(&rec)
@@ -199,7 +196,9 @@ func (d *Decoder) Output(output io.Reader) ([]Event, error) {
 		if err != nil {
 			return nil, err
 		}
-		rec.Line = 0
+		if rec.Line = 0; run.retimed {
+			rec.Time = 0 // it cannot be told which side of the change a line is on
+		}
 		if l := parser.begin(&rec); strings.HasSuffix(rec.Logger, ".ui") {
 			events = run.resolve(events, jsonOutput(l))
 		} else if rec.JSON == "" {

@@ -63,8 +63,18 @@ type RunEnd struct {
 	Level       record.Level // the most verbose level seen
 	ZoneAssumed bool         // its times had no zone, and nothing gave one
 	Last        bool         // the log ends here
-	MidLine     bool         // its last line has no newline
+	MidLine     bool         // the run's last line has no newline
 	Truncated   bool         // it ends because the gzip data does
+	Lines       LineMap
+}
+
+// MayBeCut reports whether the run may have gone on past its last record.
+func (e *RunEnd) MayBeCut() bool { return e.Last || e.MidLine }
+
+// A Flaw is something that was wrong with the run's log. It may have no time.
+type Flaw struct {
+	Pos
+	record.Flaw
 }
 
 // The least verbose levels that show API calls, and every vertex.

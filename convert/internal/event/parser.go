@@ -1,8 +1,9 @@
 package event
 
 import (
-	"regexp"
+	"io"
 	"strings"
+	"time"
 
 	"github.com/tfspan/tfspan/convert/internal/httplog"
 	"github.com/tfspan/tfspan/convert/internal/record"
@@ -27,10 +28,9 @@ type Parsed struct {
 
 	// endsWork is set for a line of core's that shows it to have moved on.
 	endsWork bool
-	// terragrunt is set for text with no header that Terragrunt wrote.
-	terragrunt bool
-	event      Event   // may be nil
-	output     []Event // of Terraform's own output, in or after the record
+	inserted int32   // as in [record.Record]
+	event    Event   // may be nil
+	output   []Event // of Terraform's own output, in or after the record
 }
 
 type writer uint8
@@ -56,15 +56,39 @@ func StartsRun(text string) bool {
 	return strings.HasPrefix(text, "Terraform version: ") || strings.HasPrefix(text, "OpenTofu version: ")
 }
 
+// opensRun reports whether a record's text is the banner or a line next to it.
+func opensRun(text string) bool {
+	for _, start := range [...]string{
+		"OpenTelemetry: ",           // OpenTelemetry: OTEL_TRACES_EXPORTER not set, OTel tracing is not enabled
+		"Adding temp file log sink", // Adding temp file log sink: /tmp/terraform-log513
+		"using github.com/",         // using github.com/hashicorp/go-tfe v1.95.0
+		"Go runtime version: ",      // Go runtime version: go1.26.0
+		"CLI args: ",                // CLI args: []string{"terraform", "plan"}
+		"Detected home directory",   // Detected home directory from env var: /home/me
+	} {
+		if strings.HasPrefix(text, start) {
+			return true
+		}
+	}
+	return StartsRun(text)
+}
+
+// NewReader returns a reader of a log's records. The zone is as for [NewDecoder].
+func NewReader(log io.Reader, zone *time.Location) *record.Reader {
+	return record.NewReader(log, &record.Runs{Starts: StartsRun, Opens: opensRun, Zone: zone})
+}
+
 // Parse reads a record, whose Text it may shorten.
 func (p *Parser) Parse(rec *record.Record) Parsed {
 	l := p.begin(rec)
-	parsed := Parsed{pos: l.Pos, zone: rec.Zone, level: rec.Level, cut: rec.Cut}
+	parsed := Parsed{pos: l.Pos, zone: rec.Zone, level: rec.Level, cut: rec.Cut, inserted: rec.Inserted}
 	isCore := rec.Logger == "" && !isOldPluginLine(rec)
 	switch {
+	case rec.Flaw != nil:
+		parsed.writer, parsed.event = byUI, &Flaw{l.Pos, *rec.Flaw}
+		return parsed
 	case rec.Time == 0:
 		parsed.writer, parsed.output = byUI, appendOutput(nil, l, rec.Text, true)
-		parsed.terragrunt = terragruntLine.MatchString(rec.Text)
 		return parsed
 	case strings.HasSuffix(rec.Logger, ".ui"):
 		parsed.writer, parsed.event = byUI, jsonOutput(l)
@@ -99,11 +123,6 @@ func (p *Parser) begin(rec *record.Record) *line {
 	p.line = line{Pos{Time: rec.Time, Line: int32(rec.Line), Order: rec.Order, Coarse: rec.Coarse}, &p.names, rec, p.line.fields[:0]}
 	return &p.line
 }
-
-// 14:02:31.118 DEBUG  [network] tofu: TF_LOG: Starting graph walk: walkPlan
-// time=2025-03-01T14:02:31Z level=debug prefix=network tf-path=tofu msg=TF_LOG: …
-// {"time":"2025-03-01T14:02:31Z", "level":"debug", "tf-path":"tofu", "msg":"…"}
-var terragruntLine = regexp.MustCompile(`(?m)^\d\d:\d\d:\d\d\.\d{3} +[A-Z]+ +(\[[^\]\n]*\] +)?\S*(terraform|tofu)\S*: |^(time=|\{"time":).*\btf-path\b`)
 
 // allFields parses the record's fields on first use.
 func (l *line) allFields() record.Fields {

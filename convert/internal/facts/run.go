@@ -39,6 +39,7 @@ type Run struct {
 	UILines   []*event.UILine       // those that were mixed into the log
 	Shown     []event.MilestoneKind // how far the output that was mixed into the log got
 	Failures  []*event.Failure
+	Flaws     []event.Flaw
 
 	Operations  int       // how many plan, apply or refresh operations began
 	Completed   event.Pos // the last sign of an orderly end, if nothing has begun since
@@ -82,6 +83,7 @@ func (r *Run) Clone() *Run {
 	c.WorkLines, c.UILines, c.Failures = slices.Clip(r.WorkLines), slices.Clip(r.UILines), slices.Clip(r.Failures)
 	c.Shown = slices.Clip(r.Shown)
 	c.Locks, c.Pauses, c.calledPhases = slices.Clip(r.Locks), slices.Clip(r.Pauses), slices.Clip(r.calledPhases)
+	c.Flaws = slices.Clone(r.Flaws)
 	return &c
 }
 
@@ -103,6 +105,8 @@ func (r *Run) Add(e event.Event) error {
 	case *event.UILine:
 		r.UILines = append(r.UILines, e)
 		r.size++
+	case *event.Flaw:
+		r.addFlaw(e)
 	case *event.Failure:
 		r.addFailure(e)
 	default:

@@ -102,10 +102,10 @@ func reachedLastPhase(r *Run, openWork *event.Work) bool {
 	case run.Command == nil && (!run.End.First.Coarse || run.End.MidLine):
 		return false
 	case command != "plan" && command != "apply" && command != "destroy" && run.Operations == 0:
-		return openWork == nil || openWork.Brief || !run.End.Last
+		return openWork == nil || openWork.Brief || !run.End.MayBeCut()
 	case run.Operations == 0 && !last.Walks:
 		// It stopped at its arguments or its backend.
-		return !run.End.Last || len(run.Requests) > 0 && openWork == nil
+		return !run.End.MayBeCut() || len(run.Requests) > 0 && openWork == nil
 	case last.Name != spans.PhaseApply && last.Name != spans.PhaseRefresh && command != "refresh":
 		// Some releases do not say that a plan is complete.
 		return last.Name == spans.PhasePlan && last.Walk.Known() && ranProviders(r, last) && (run.End.First.Coarse || command != "plan" && last.Unchanged)

@@ -9,6 +9,11 @@ import (
 
 const stamp = "2024-03-01T01:00:00.250Z [DEBUG] "
 
+var testRuns = &Runs{
+	Starts: func(text string) bool { return text == "alone" },
+	Opens:  func(text string) bool { return text == "alone" || text == "second" },
+}
+
 func TestByteRangesAreThoseOfTheFile(t *testing.T) {
 	want := []string{"prose\r\n", "\x1b[1m" + stamp + "a\x00\r\n\r\n  more\r\n", stamp + "b"}
 	log := strings.Join(want, "")
@@ -50,7 +55,7 @@ func TestEveryWholeLineIsAvailableBeforeTheNextRead(t *testing.T) {
 	} {
 		var read []string
 		log := &stalling{text: c.log}
-		r := NewReader(log, func(text string) bool { return text == "alone" })
+		r := NewReader(log, testRuns)
 		log.stall = func() {
 			for range 2 { // asking changes nothing
 				var unfinished []string

@@ -1,7 +1,7 @@
 // Package record splits a saved log into records. It undoes what happened to
 // the text on its way into the file (compression, encoding, colour, CI
-// prefixes, table rows) and knows the syntax of a log line, but none of
-// Terraform's messages.
+// prefixes, table rows, Terragrunt, lost newlines, repeats, a clock that was
+// set) and knows the syntax of a log line, but none of Terraform's messages.
 package record
 
 import "strings"
@@ -28,7 +28,10 @@ func (l Level) String() string { return levelNames[l] }
 // Its strings share memory with a large block of input, so whoever keeps one
 // must copy it.
 type Record struct {
-	Line int // the line on which it starts, from 1
+	// Line is the line on which it starts, from 1. Where one line of the file
+	// holds several of the log, they count too, and Line less Inserted is the file's.
+	Line     int
+	Inserted int32
 	// Order counts the records that have a header, and wraps around.
 	Order uint16
 	// From and To are its byte range in the file, once that is unpacked and in UTF-8.
@@ -37,12 +40,14 @@ type Record struct {
 	// Time is in nanoseconds since 1970. It is zero for text that has no header
 	// before it, such as prose above the log or the lines after a JSON record.
 	Time int64
-	// Zone is the one that Time was written in, in seconds east of UTC.
+	// Moved is what a repair of the clock has added to Time.
+	Moved int64
+	// Zone is the one that the run's times were first written in, in seconds east of UTC.
 	Zone int32
 	// Coarse marks the header of Terraform 0.14 and older: whole seconds and no
 	// zone. Time then reads the clock as if it were UTC.
 	Coarse bool
-	// Cut is set when the input ends inside the record's last line.
+	// Cut is set when the input, or its run, ends inside the record's last line.
 	Cut   bool
 	Level Level
 
@@ -55,6 +60,9 @@ type Record struct {
 	Text string
 	// JSON is the whole object of a JSON record, or empty.
 	JSON string
+
+	// Flaw is set on a record that has no text, and only tells of that.
+	Flaw *Flaw
 }
 
 // Head returns the first line of Text.
@@ -87,5 +95,5 @@ func (r *Record) OwnTime() (int64, bool) {
 		return 0, false
 	}
 	stamp, n := parseTime(strings.TrimLeft(text[at+len(key):], `" `))
-	return stamp.nanos, n > 0
+	return stamp.nanos + r.Moved, n > 0
 }

@@ -48,7 +48,9 @@ type line struct {
 	text     string
 	number   int
 	from, to int64
-	cut      bool // it had no newline
+	inserted int32 // see [Record.Inserted]
+	cut      bool  // it had no newline
+	form     form
 }
 
 // next fills l with the next line, or returns io.EOF.
@@ -70,7 +72,7 @@ func (s *source) next(l *line) error {
 	for text != "" && text[len(text)-1] == '\r' {
 		text = text[:len(text)-1]
 	}
-	*l = line{text, s.number, from, s.offset, !whole}
+	*l = line{text: text, number: s.number, from: from, to: s.offset, cut: !whole}
 	return nil
 }
 

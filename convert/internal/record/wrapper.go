@@ -109,7 +109,7 @@ func stripCIStamp(line string) string {
 	}
 	unbracketed, bracketed := strings.CutPrefix(line, "[")
 	stamp, n := parseTime(unbracketed)
-	if n == 0 {
+	if n == 0 || n < len(unbracketed) && unbracketed[n] != ' ' && unbracketed[n] != ']' {
 		return line
 	}
 	rest := unbracketed[n:]
@@ -123,18 +123,4 @@ func stripCIStamp(line string) string {
 		return rest[min(len(rest), len("01E ")):]
 	}
 	return rest
-}
-
-// cutGitLabStamp reports whether a line has GitLab's stamp, and whether that
-// marks it as the rest of the line before.
-//
-//	2024-02-13T02:52:18.733123Z 01E text
-//	2024-02-13T02:52:18.733123Z 01E+text
-func cutGitLabStamp(line string) (text string, isStamped, isSequel bool) {
-	const length = len("2006-01-02T15:04:05.000000Z 01E+")
-	if len(line) < length || line[length-6:length-4] != "Z " || line[length-2] != 'O' && line[length-2] != 'E' {
-		return line, false, false
-	}
-	_, n := parseTime(line)
-	return line[length:], n > 0, n > 0 && line[length-1] == '+'
 }

@@ -9,16 +9,24 @@ import (
 	"github.com/tfspan/tfspan/convert/internal/attribute"
 	"github.com/tfspan/tfspan/convert/internal/event"
 	"github.com/tfspan/tfspan/convert/internal/outline"
+	"github.com/tfspan/tfspan/convert/internal/record"
 	"github.com/tfspan/tfspan/spans"
 )
 
 // warn notes on a run's span why its trace is shallow or unsure, and what would help.
 func warn(root *spans.Span, run *attribute.Run) {
 	observed, end := run.Facts, run.Facts.End
-	note := func(line int32, message string) { root.Warn(spans.Warning{Line: int(line), Message: message}) }
+	note := func(line int32, message string) {
+		root.Warn(spans.Warning{Line: end.Lines.InFile(int(line)), Message: message})
+	}
 	first := end.First.Line
 	if run.Output.Foreign {
 		note(first, "the output given with --ui is not of this run, and adds nothing to it; --run picks another")
+	}
+	for _, f := range observed.Flaws {
+		if message := flawWarning(f); message != "" {
+			note(f.Line, message)
+		}
 	}
 	if observed.MixedAt != 0 {
 		note(observed.MixedAt, "runs are interleaved: two or more wrote to this log at the same time, "+
@@ -53,13 +61,17 @@ func warn(root *spans.Span, run *attribute.Run) {
 		note(first, "the log lacks the start of this run, so its version, its command and the first spans are missing")
 	}
 	walked := slices.ContainsFunc(run.Phases, func(p *attribute.Phase) bool { return p.Walks && p.Name != "" })
+	levelAdvice := ""
+	if observed.HasFlaw(record.Console) {
+		levelAdvice = "; Terragrunt's console also needs --log-level trace, which TF_LOG_PATH and its --log-format json do not"
+	}
 	switch {
 	case end.Level < event.Debug && (walked || !observed.Phased()):
-		note(first, fmt.Sprintf("the log level is %s, which hides most RPCs and all API calls; set TF_LOG=TRACE or TF_LOG=DEBUG", end.Level))
+		note(first, fmt.Sprintf("the log level is %s, which hides most RPCs and all API calls; set TF_LOG=TRACE or TF_LOG=DEBUG", end.Level)+levelAdvice)
 	case !hasProviderLines && neededPlugins(run.Run):
 		note(first, "the log has no provider lines, so there are no RPCs or API calls; set TF_LOG=TRACE in place of TF_LOG_CORE, or set TF_LOG_PROVIDER too")
 	case end.Level == event.Debug && walked && len(run.Processes) > 0:
-		note(first, "at DEBUG the bounds of RPCs and most resources are inferred and silent RPCs are missing; TF_LOG=TRACE logs them"+matchAdvice(run))
+		note(first, "at DEBUG the bounds of RPCs and most resources are inferred and silent RPCs are missing; TF_LOG=TRACE logs them"+matchAdvice(run)+levelAdvice)
 	}
 }
 

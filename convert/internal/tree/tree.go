@@ -42,6 +42,8 @@ func Build(run *attribute.Run) *spans.Trace {
 	}
 	trace := &spans.Trace{Root: b.root}
 	trace.Sort()
+	markTimes(b.root, run.Facts)
+	useFileLines(b.root, run.Facts.End.Lines)
 	trace.Identify()
 	return trace
 }

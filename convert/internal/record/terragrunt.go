@@ -1,0 +1,201 @@
+package record
+
+import (
+	"errors"
+	"slices"
+	"strings"
+)
+
+// OneLogPerUnit is the advice for logs in which runs are mixed.
+const OneLogPerUnit = "capture one log per unit by giving each its own TF_LOG_PATH " +
+	"(a relative path, such as TF_LOG_PATH=terraform.log, lands in each unit's working directory)"
+
+// ErrManyUnits is the error for a console on which units ran at the same time.
+var ErrManyUnits = errors.New("this is Terragrunt's console output for several units, whose lines are interleaved; " + OneLogPerUnit)
+
+// terragrunt takes Terraform's lines out of Terragrunt's log, and leaves out
+// Terragrunt's own. It passes any other line as it is.
+type terragrunt struct {
+	active   bool   // it has relayed a line
+	unit     string // whose run is being read
+	hasRun   bool
+	mixed    bool    // another unit has written during that run
+	pieces   []piece // of the JSON format
+	calendar calendar
+	inserted int32 // see [Record.Inserted]
+	number   int   // in the file, of the last line that was handed on
+	sharpest int64 // the latest time that [terragrunt.sharpen] gave
+}
+
+// A piece is the start of a line whose rest is in a stream's next message.
+type piece struct {
+	line
+	unit   string
+	stderr bool
+}
+
+// headerMark follows the time and the level that Terragrunt took from a header.
+const headerMark = "TF_LOG: "
+
+func (t terragrunt) clone() terragrunt {
+	t.pieces, t.calendar.held = slices.Clone(t.pieces), slices.Clone(t.calendar.held)
+	return t
+}
+
+func (t *terragrunt) add(p *pipeline, l *line) {
+	m, ok := t.find(p, l.text)
+	switch {
+	case !ok, !m.relayed && !t.active && !strings.Contains(m.text, echoMark):
+		t.pass(p, l)
+	case !m.relayed:
+		if at := strings.Index(m.text, echoMark); at >= 0 {
+			for text := range strings.SplitSeq("* "+m.text[at:], "\n") {
+				l.text = text
+				t.pass(p, l)
+			}
+		}
+	case m.isJSON:
+		t.active = true
+		t.addChunk(p, l, &m)
+	default:
+		t.active = true
+		t.addConsole(p, l, &m)
+	}
+}
+
+// find looks for a message behind a CI system's stamp and, unless the log has
+// shown itself to be Terraform's own, behind any prefix.
+func (t *terragrunt) find(p *pipeline, text string) (terragruntMessage, bool) {
+	const zoneAt = len("2006-01-02T15:04:05.000")
+	if len(text) > zoneAt && text[4] == '-' && !isDigit(text[zoneAt]) {
+		return terragruntMessage{}, false // nearly every line of a plain log
+	}
+	if !t.active && p.order > 0 {
+		return parseTerragrunt(stripCIStamp(text))
+	}
+	for at := range min(len(text), maxPrefix) {
+		if at == 0 || text[at-1] == ' ' || text[at-1] == '\t' {
+			if m, ok := parseTerragrunt(text[at:]); ok {
+				return m, true
+			}
+		}
+	}
+	return terragruntMessage{}, false
+}
+
+func (t *terragrunt) addConsole(p *pipeline, l *line, m *terragruntMessage) {
+	text, isHeader := strings.CutPrefix(m.text, headerMark)
+	var whole Record // a header that Terragrunt did not know
+	switch {
+	case isHeader:
+		t.follow(p, m.unit, text)
+	case parseHeader(text, &whole):
+		t.follow(p, m.unit, whole.Text)
+	}
+	if t.mixed {
+		p.err = ErrManyUnits
+		return
+	}
+	if l.text = text; !isHeader {
+		t.pass(p, l)
+		return
+	}
+	l.text, l.form = "["+m.level+"] "+text, m.form
+	t.renumber(l)
+	t.calendar.addHeader(p, l, m.clock)
+}
+
+// follow notes whose record this is.
+func (t *terragrunt) follow(p *pipeline, unit, text string) {
+	switch {
+	case p.runs.Starts(text), !t.hasRun:
+		t.unit, t.hasRun, t.mixed, t.calendar.dated = unit, true, false, false
+	case unit != t.unit && !p.runs.Opens(text):
+		t.mixed = true
+	}
+}
+
+// addChunk takes what Terragrunt read from a pipe at once: any number of lines,
+// the last of which may go on.
+func (t *terragrunt) addChunk(p *pipeline, l *line, m *terragruntMessage) {
+	next := piece{*l, m.unit, m.level == "STDERR" || m.level == "ERROR"}
+	next.text = ""
+	if i := slices.IndexFunc(t.pieces, func(old piece) bool { return old.unit == next.unit && old.stderr == next.stderr }); i >= 0 {
+		start := t.pieces[i]
+		t.pieces = slices.Delete(t.pieces, i, i+1)
+		// A plugin's message can have a coarse header of its own inside it.
+		if r := new(Record); parseHeader(m.text, r) && !r.Coarse {
+			t.passPiece(p, &start)
+		} else {
+			next.text = start.text
+		}
+	}
+	for text := range strings.Lines(m.text) {
+		next.text += text
+		if strings.HasSuffix(text, "\n") {
+			next.cut = false
+			t.passPiece(p, &next)
+			next.text = ""
+		}
+	}
+	if next.text != "" {
+		next.cut = l.cut
+		t.pieces = append(t.pieces, next)
+		p.limit(len(next.text) > MaxRecordBytes || len(t.pieces) > maxHeldLines)
+	}
+}
+
+func (t *terragrunt) passPiece(p *pipeline, whole *piece) {
+	l := whole.line
+	l.text = strings.TrimRight(l.text, "\r\n")
+	var r Record
+	wasMixed := t.mixed
+	if parseHeader(l.text, &r) {
+		t.follow(p, whole.unit, r.Text)
+	}
+	t.pass(p, &l)
+	if t.mixed && !wasMixed {
+		t.renumber(&l)
+		p.note(&l, ManyUnits, 0)
+	}
+}
+
+// pass hands on a line that needs no header made.
+func (t *terragrunt) pass(p *pipeline, l *line) {
+	if t.inserted == 0 && l.number > t.number {
+		t.number = l.number
+		t.calendar.add(p, l)
+		return
+	}
+	numbered := *l
+	t.renumber(&numbered)
+	t.calendar.add(p, &numbered)
+}
+
+// renumber keeps the numbers of lines rising where several are on one of the file's.
+func (t *terragrunt) renumber(l *line) {
+	if l.number <= t.number {
+		t.inserted++
+	}
+	t.number = max(t.number, l.number)
+	l.number, l.inserted = t.number+int(t.inserted), t.inserted
+}
+
+func (t *terragrunt) flush(p *pipeline) {
+	for i := range t.pieces {
+		t.passPiece(p, &t.pieces[i])
+	}
+	t.pieces = nil
+	t.calendar.flush(p)
+}
+
+// sharpen gives a record of whole seconds the plugin's own time, or else the
+// earliest that the records before it allow.
+func (t *terragrunt) sharpen(r *Record) {
+	if own, ok := r.OwnTime(); ok && own-r.Time < maxLag {
+		t.sharpest = max(t.sharpest, own)
+	}
+	if t.sharpest-r.Time < maxLag {
+		r.Time = max(r.Time, t.sharpest)
+	}
+}

@@ -1,0 +1,109 @@
+package convert_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tfspan/tfspan/convert"
+	"github.com/tfspan/tfspan/spans"
+)
+
+// The recordings are of an init and of an apply that fails, whose whole log
+// Terragrunt then quotes in its error.
+func TestRecordedTerragrunt(t *testing.T) {
+	for _, name := range fixtures(t, "terragrunt") {
+		whole := fixture(t, name)
+		unquoted, _, _ := strings.Cut(whole, "error occurred:")
+		for _, log := range []string{whole, unquoted + "\n", forms["github-actions"](whole), forms["github-cli"](unquoted)} {
+			runs := convertAll(t, log, convert.Options{})
+			if len(runs) != 2 || runs[0].Trace.Root.Name != "tofu init" {
+				t.Fatalf("%s:\n%.3000s", name, dump(runs))
+			}
+			tr := treeOf(runs[1])
+			root, sleep := tr.all[0], tr.find(spans.RPC, "ApplyResourceChange time_sleep")
+			if root.Error != "local-exec provisioner error" || root.Attrs.Int(spans.KeyParallelism) != 3 || root.Start.Format("2006-01-02 15:04") != "2026-12-26 08:53" ||
+				len(sleep) != 1 || sleep[0].Duration().Round(50*time.Millisecond) != time.Second || tr.parents[sleep[0]].Name != "time_sleep.settle" {
+				t.Fatalf("%s:\n%s", name, dump(runs[1:]))
+			}
+			if line := linesOf(log)[sleep[0].Line-1]; !strings.Contains(line, "Received request") {
+				t.Errorf("%s: the RPC starts on the line %.200s", name, line)
+			}
+			if lossy := strings.Contains(name, "key-value"); len(runs[1].Warnings) > 0 && !lossy || lossy && !warns(runs[0], "whole seconds") {
+				t.Errorf("%s: got %v", name, runs[1].Warnings)
+			}
+		}
+	}
+}
+
+// asTerragruntJSON cuts a log anywhere, as reads from a pipe do.
+func asTerragruntJSON(log, unit string, random *rand.Rand) []string {
+	var lines []string
+	for text := []rune(log); len(text) > 0; {
+		n := min(len(text), 1+random.IntN(4000))
+		message, _ := json.Marshal(string(text[:n]))
+		lines = append(lines, fmt.Sprintf(`{"time":"2025-03-04T10:00:00Z", "level":"stderr", "working-dir":%q, "tf-path":"tofu", "msg":%s}`+"\n", unit, message))
+		text = text[n:]
+	}
+	return lines
+}
+
+func TestTerragruntJSONGivesTheSameSpans(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 0))
+	for _, name := range fixtures(t, "dialects", "runs", "recorded") {
+		log := fixture(t, name)
+		want := withoutLines(dump(convertAll(t, log, convert.Options{})))
+		if got := withoutLines(dump(convertAll(t, strings.Join(asTerragruntJSON(log, "/live/app", random), ""), convert.Options{}))); got != want {
+			t.Errorf("%s gave:\n%.3000s", name, got)
+		}
+	}
+}
+
+func TestUnitsInOneJSONLogAreSaidToBeMixed(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 1))
+	log := fixture(t, debugLog)
+	a, b := asTerragruntJSON(log, "/live/a", random), asTerragruntJSON(log, "/live/b", random)
+	runs := convertAll(t, strings.Join(slices.Concat(a[:3], b[:3], a[3:6]), ""), convert.Options{})
+	if last := runs[len(runs)-1]; !warns(last, "interleaved") {
+		t.Errorf("got %v", last.Warnings)
+	}
+}
+
+var header = regexp.MustCompile(`^\S+T(\d\d:\d\d:\d\d\.\d{3})\S* \[([A-Z]+)\] +(.+\S)$`)
+
+var asTerragruntConsole = eachLine(func(_ int, line string) string {
+	if m := header.FindStringSubmatch(line); m != nil {
+		return fmt.Sprintf("%s %-6s [app] terraform: TF_LOG: %s", m[1], m[2], m[3])
+	}
+	return "00:00:00.000 STDERR [app] terraform: " + line
+})
+
+func TestTerragruntConsoleGivesTheSameSpans(t *testing.T) {
+	for _, name := range []string{traceLog, debugLog, jsonLog, "dialects/azurerm.log", "dialects/aws-rpc-method.log"} {
+		log := fixture(t, name)
+		sameSpans(t, name, convertOne(t, log, ""), convertOne(t, asTerragruntConsole(log), ""))
+	}
+}
+
+func TestTerragruntConsoleOverMidnightAndDays(t *testing.T) {
+	lines := linesOf(fixture(t, debugLog))
+	start := timeAt(t, lines[0]).Truncate(time.Second)
+	toMidnight := start.Truncate(24 * time.Hour).Add(24*time.Hour - time.Second).Sub(start)
+	logs := []string{moved(lines, toMidnight), moved(lines, toMidnight+71*time.Hour)}
+	for i, run := range convertAll(t, asTerragruntConsole(strings.Join(logs, "")), convert.Options{}) {
+		sameSpans(t, fmt.Sprint("run ", i+1), convertOne(t, logs[i], ""), run)
+	}
+}
+
+func TestTerragruntConsoleWithNoDate(t *testing.T) {
+	log := fixture(t, "runs/core-only.log")
+	want, got := convertOne(t, log, "").Trace.Root, convertOne(t, asTerragruntConsole(log), "")
+	if root := got.Trace.Root; root.Duration() != want.Duration() || root.Start.Format(time.DateTime) != "2000-01-01 "+want.Start.Format(time.TimeOnly) || !warns(got, "has no dates") {
+		t.Errorf("got:\n%s", dump([]*convert.Run{got}))
+	}
+}
