@@ -1,7 +1,9 @@
 package convert
 
 import (
+	"cmp"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/tfspan/tfspan/convert/internal/event"
@@ -10,7 +12,9 @@ import (
 
 // A batch is the records that were read without waiting for the log.
 type batch struct {
-	records []event.Parsed
+	records []record.Record
+	parsed  []event.Parsed // once parsing is done
+	parsing sync.WaitGroup
 	// startsRun is set when the last of them is a run's first. The run before it
 	// may be the last that is wanted, so no more is read until it is handled.
 	startsRun bool
@@ -19,11 +23,21 @@ type batch struct {
 }
 
 const (
-	batchesAhead    = 4
+	batchesAhead    = 6
 	maxBatchRecords = 512
 )
 
-// readAhead reads and parses a log on another goroutine while c takes the
+// parse begins to parse the records, on a goroutine of their own.
+func (b *batch) parse(parser *event.Parser) {
+	b.parsing.Go(func() {
+		defer func() { b.panicked = cmp.Or(b.panicked, recover()) }()
+		for i := range b.records {
+			b.parsed = append(b.parsed, parser.Parse(&b.records[i]))
+		}
+	})
+}
+
+// readAhead reads and parses a log on other goroutines while c takes the
 // records. It returns when the log is no longer being read.
 func readAhead(log io.Reader, c *conversion) error {
 	r := &aheadReader{
@@ -36,13 +50,15 @@ func readAhead(log io.Reader, c *conversion) error {
 	go r.run(c.Timezone)
 	defer func() {
 		close(r.stop)
-		for range r.full {
+		for b := range r.full {
+			b.parsing.Wait()
 		}
 	}()
 	for {
 		b := <-r.full
-		for i := range b.records {
-			if err := c.add(&b.records[i]); err != nil {
+		b.parsing.Wait()
+		for i := range b.parsed {
+			if err := c.add(&b.parsed[i]); err != nil {
 				return err
 			}
 		}
@@ -55,7 +71,8 @@ func readAhead(log io.Reader, c *conversion) error {
 			r.resume <- true
 		}
 		clear(b.records)
-		*b = batch{records: b.records[:0]}
+		clear(b.parsed)
+		*b = batch{records: b.records[:0], parsed: b.parsed[:0]}
 		r.spare <- b
 	}
 }
@@ -63,7 +80,8 @@ func readAhead(log io.Reader, c *conversion) error {
 // An aheadReader is the goroutine's side.
 type aheadReader struct {
 	log          io.Reader
-	batch        *batch // the one being filled; nil once stopped
+	batch        *batch       // the one being filled; nil once stopped
+	parser       event.Parser // of the run being read
 	full, spare  chan *batch
 	resume, stop chan bool
 }
@@ -73,12 +91,12 @@ func (r *aheadReader) run(zone *time.Location) {
 	defer func() {
 		if cause := recover(); r.batch != nil {
 			r.batch.panicked = cause
+			r.batch.parse(r.parser.Fork())
 			r.full <- r.batch
 		}
 	}()
 	var (
 		records = event.NewReader(r, zone)
-		parser  event.Parser
 		rec     record.Record
 	)
 	for r.batch != nil {
@@ -89,7 +107,7 @@ func (r *aheadReader) run(zone *time.Location) {
 			b.end = endOf(records, err)
 			return
 		default:
-			b.records, b.startsRun = append(b.records, parser.Parse(&rec)), event.StartsRun(rec.Text)
+			b.records, b.startsRun = append(b.records, rec), event.StartsRun(rec.Text)
 			if b.startsRun || len(b.records) == maxBatchRecords {
 				r.handOver()
 			}
@@ -110,9 +128,11 @@ func (r *aheadReader) Read(p []byte) (int, error) {
 
 func (r *aheadReader) handOver() {
 	pause := r.batch.startsRun
+	r.batch.parse(r.parser.Fork())
 	r.full <- r.batch
 	r.batch = nil
 	if pause {
+		r.parser = event.Parser{}
 		select {
 		case <-r.resume:
 		case <-r.stop:

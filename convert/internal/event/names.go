@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/tfspan/tfspan/convert/internal/shape"
 )
@@ -15,7 +16,20 @@ type names struct {
 	texts       map[string]string
 	identifiers map[string]string
 	shapes      map[shapedText]string
-	nodes       map[string]*Node
+	nodes       *nodeTable
+}
+
+// A nodeTable gives each name one Node, so that later stages can compare pointers.
+type nodeTable struct {
+	mu     sync.Mutex
+	byName map[string]*Node
+}
+
+func (n *names) nodeTable() *nodeTable {
+	if n.nodes == nil {
+		n.nodes = new(nodeTable)
+	}
+	return n.nodes
 }
 
 type shapedText struct {
@@ -61,11 +75,14 @@ func (n *names) shaped(s string, shape *regexp.Regexp) string {
 
 // node returns the node of a vertex's name.
 func (n *names) node(name string) *Node {
-	if node := n.nodes[name]; node != nil {
+	table := n.nodeTable()
+	table.mu.Lock()
+	defer table.mu.Unlock()
+	if node := table.byName[name]; node != nil {
 		return node
 	}
 	name = strings.Clone(name)
-	return remember(&n.nodes, name, parseNode(name))
+	return remember(&table.byName, name, parseNode(name))
 }
 
 // quotedNode reads a name that was written with %q from the start of text.

@@ -17,6 +17,10 @@ type Parser struct {
 	line  line
 }
 
+// Fork returns a parser for other records of the same run, which can be used at
+// the same time as p.
+func (p *Parser) Fork() *Parser { return &Parser{names: names{nodes: p.names.nodeTable()}} }
+
 // A Parsed is what one record says by itself. It may hold secrets, so only a
 // [Decoder] can look inside.
 type Parsed struct {
