@@ -56,9 +56,10 @@ func (b *builder) callSpans(parent *spans.Span, calls []*attribute.Call, service
 			announcedSpan(parent, c.release(b.run.Facts.End.Pos)).Service = service
 		}
 		s := newSpan(parent, spans.HTTP, c.Request.Name, c.Start, c.End, c.Timing)
-		s.Service = service
+		s.Service, s.Attrs = service, b.scratch[:0]
 		describeCall(s, &c, parent.Failed && !shared && i == len(calls)-1)
 		describeMatch(s, &c.Call, b.trust(spans.Certain) == spans.Guess)
+		s.Attrs, b.scratch = slices.Clone(s.Attrs), s.Attrs
 		if c.Then != nil {
 			announcedSpan(parent, attribute.WaitFor(b.run.Run, c.Then)).Service = service
 		}
@@ -83,7 +84,6 @@ var operationParts = [...]string{attribute.StartsOperation: spans.OperationStart
 // describeCall sets a call's attributes. Providers look for things that they
 // expect not to find, so that is an error only if it was their last word.
 func describeCall(s *spans.Span, c *attempt, fatal bool) {
-	s.Attrs = make(spans.Attrs, 0, 7)
 	s.Attrs.SetStr(spans.KeyHTTPMethod, c.Request.Method)
 	s.Attrs.SetStr(spans.KeyServerAddress, c.Request.Host)
 	s.Attrs.SetStr(spans.KeyURL, c.Request.URL)

@@ -54,6 +54,7 @@ type builder struct {
 	root      *spans.Span
 	phases    []*spans.Span // the root, if the log shows no phases
 	processes map[*outline.Process]*spans.Span
+	scratch   spans.Attrs // so that a call keeps no more room than it needs
 }
 
 func (b *builder) phaseAt(line int32) *spans.Span { return b.phases[b.run.PhaseAt(line).Index] }
