@@ -53,12 +53,26 @@ var everyByte = func() string {
 	return string(all)
 }()
 
+const hungAddress = "null_resource.hung"
+
+// hungLog is a run that is in the middle of applying hungAddress.
+func hungLog(start time.Time) string {
+	return fmt.Sprintf(`%[1]s [INFO]  Terraform version: 1.15.0
+%[1]s [INFO]  CLI args: []string{"terraform", "apply"}
+%[1]s [INFO]  backend/local: apply calling Apply
+%[1]s [DEBUG] Starting graph walk: walkApply
+%[1]s [TRACE] vertex %[2]q: starting visit (*terraform.NodeApplyableResourceInstance)
+%[1]s [INFO]  Starting apply for %[2]s
+%[1]s [DEBUG] %[2]s: applying the planned Create change
+`, start.Format("2006-01-02T15:04:05.000Z0700"), hungAddress)
+}
+
 // fakeTerraform logs where Terraform would, then does each step.
 func fakeTerraform(steps []string) int {
 	log := io.Writer(os.Stderr)
 	if os.Getenv("TF_LOG") == "off" {
 		log = io.Discard
-	} else if file, err := os.OpenFile(os.Getenv("TF_LOG_PATH"), os.O_WRONLY|os.O_APPEND, 0); err == nil {
+	} else if file, err := os.OpenFile(os.Getenv("TF_LOG_PATH"), os.O_RDWR|os.O_APPEND, 0); err == nil {
 		log = file
 	}
 	fmt.Fprint(log, shortLog("apply", time.Now(), 0))
@@ -69,6 +83,14 @@ func fakeTerraform(steps []string) int {
 			return status
 		case "again":
 			fmt.Fprint(log, shortLog("output", time.Now(), 0))
+		case "hang":
+			fmt.Fprint(log, hungLog(time.Now()))
+		case "chatter": // more than any pipe holds
+			fmt.Fprint(log, strings.Repeat("2025-03-04T10:00:00.000Z [TRACE] chatter\n", 100_000))
+		case "ignore":
+			for {
+				awaitSignal()
+			}
 		case "bytes":
 			fmt.Print(everyByte)
 		case "both":

@@ -45,8 +45,11 @@ func runCommand(std files.Streams, con *console.Console) *cobra.Command {
 after a failure or an interrupt.
 
 The command keeps its input, its output and its exit status, and each Ctrl-C
-reaches it once. The raw log holds secrets and is deleted. A trace that cannot
-be sent is saved for "tfspan export".`,
+reaches it once. The raw log holds secrets and is not kept. A trace that cannot
+be sent is saved for "tfspan export".
+
+A job that is cancelled or killed keeps its trace: -o is kept up to date, and
+the first signal saves and sends the run so far.`,
 		Example: `  tfspan run -- terraform apply
   tfspan run -o plan.jsonl --html plan.html -- tofu plan
   tfspan run --slower-than 5m --summary "$GITHUB_STEP_SUMMARY" -- terraform apply -auto-approve`,
@@ -89,8 +92,25 @@ func (f *runFlags) run(ctx context.Context, std files.Streams, con *console.Cons
 	signals, stop := child.Notify()
 	defer stop()
 
+	aside := child.NewAside(std.Err)
+	asideConsole := console.New(aside, 0)
+	earlySender := send.New(f.to, asideConsole)
+	defer earlySender.Close()
+	delivery := deliver.Delivery{
+		Streams: std, Console: con, Editor: editor, Sender: sender,
+		Output: f.output, Summary: f.summary, HTML: f.html,
+		Signals: signals, EchoTime: echoTime,
+		Interim: deliver.Interim{Console: asideConsole, Sender: earlySender},
+	}
+	if f.to.Timeout == 0 {
+		delivery.SendLimit = sendLimit
+	}
+	companions := []func(context.Context, *job.Live){
+		func(ctx context.Context, live *job.Live) { delivery.Accompany(ctx, live) },
+	}
+
 	result, err := job.Job{
-		Args: args, Streams: std, Console: con, Signals: signals,
+		Args: args, Streams: std, Console: con, Signals: signals, Aside: aside, Companions: companions,
 		NeedsLog: f.strict, KeepLog: f.keepLog, Redact: f.redact,
 	}.Run()
 	if startErr, ok := errors.AsType[*job.StartError](err); ok {
@@ -104,16 +124,6 @@ func (f *runFlags) run(ctx context.Context, std files.Streams, con *console.Cons
 		return err
 	}
 
-	delivery := deliver.Delivery{
-		Streams: std, Console: con, Editor: editor, Sender: sender,
-		Output: f.output, Summary: f.summary, HTML: f.html,
-		Signals: signals, EchoTime: echoTime,
-	}
-	if f.to.Timeout == 0 {
-		delivery.SendLimit = sendLimit
-	}
-	// Taking the runs deletes the log before anything is sent, which may be slow
-	// enough for an impatient runner to kill us.
 	delivered := delivery.Deliver(ctx, result.TakeRuns)
 	if f.strict && !delivered && !result.Failed {
 		return exitStatus(statusFailed)

@@ -9,12 +9,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/creack/pty"
 
@@ -25,19 +23,28 @@ import (
 type process struct {
 	*exec.Cmd
 	terminal *os.File // nil under a CI runner
-	mu       sync.Mutex
-	printed  strings.Builder
+
+	changed *sync.Cond // its lock guards what follows
+	printed strings.Builder
+	silent  bool // no more can be printed
 }
 
-func (j *process) Write(data []byte) (int, error) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.printed.Write(data)
+// collect reads all that is printed.
+func (j *process) collect(output io.Reader) {
+	buf := make([]byte, 32<<10)
+	for !j.silent {
+		n, err := output.Read(buf)
+		j.changed.L.Lock()
+		j.printed.Write(buf[:n])
+		j.silent = err != nil
+		j.changed.L.Unlock()
+		j.changed.Broadcast()
+	}
 }
 
 func (j *process) output() string {
-	j.mu.Lock()
-	defer j.mu.Unlock()
+	j.changed.L.Lock()
+	defer j.changed.L.Unlock()
 	return j.printed.String()
 }
 
@@ -46,29 +53,48 @@ func startJob(t *testing.T, onTerminal bool, args ...string) *process {
 }
 
 func startProcess(t *testing.T, onTerminal bool, cmd *exec.Cmd) *process {
-	j := &process{Cmd: cmd}
+	j := &process{Cmd: cmd, changed: sync.NewCond(new(sync.Mutex))}
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("the job printed:\n%.4000s", j.output())
 		}
 	})
 	j.Cancel = func() error { return syscall.Kill(-j.Process.Pid, syscall.SIGKILL) }
-	if !onTerminal {
-		j.Stdout, j.Stderr, j.SysProcAttr = j, j, &syscall.SysProcAttr{Setsid: true}
-		check(t, j.Start())
-		return j
+	var (
+		output, end *os.File
+		err         error
+	)
+	if onTerminal {
+		output, err = pty.StartWithSize(j.Cmd, &pty.Winsize{Rows: 40, Cols: 123})
+		j.terminal = output
+	} else {
+		output, end, err = os.Pipe()
+		check(t, err)
+		defer end.Close()
+		j.Stdout, j.Stderr, j.SysProcAttr = end, end, &syscall.SysProcAttr{Setsid: true}
+		err = j.Start()
 	}
-	var err error
-	j.terminal, err = pty.StartWithSize(j.Cmd, &pty.Winsize{Rows: 40, Cols: 123})
 	check(t, err)
-	t.Cleanup(func() { j.terminal.Close() })
-	go func() { _, _ = io.Copy(j, j.terminal) }()
+	t.Cleanup(func() { output.Close() })
+	go j.collect(output)
 	return j
+}
+
+// until waits for a condition on what was printed, or for the end of it.
+func (j *process) until(holds func(printed string) bool) {
+	j.changed.L.Lock()
+	defer j.changed.L.Unlock()
+	for !j.silent && !holds(j.printed.String()) {
+		j.changed.Wait()
+	}
 }
 
 func (j *process) await(t *testing.T, text string) {
 	t.Helper()
-	eventually(t, strconv.Quote(text), func() bool { return strings.Contains(j.output(), text) })
+	j.until(func(printed string) bool { return strings.Contains(printed, text) })
+	if !strings.Contains(j.output(), text) {
+		t.Fatalf("it never printed %.80q", text)
+	}
 }
 
 func (j *process) press(t *testing.T, keys string) {
@@ -79,6 +105,7 @@ func (j *process) press(t *testing.T, keys string) {
 func (j *process) wantStatus(t *testing.T, status int) {
 	t.Helper()
 	_ = j.Wait()
+	j.until(func(string) bool { return false })
 	if j.ProcessState.ExitCode() != status {
 		t.Errorf("%s, want exit status %d", j.ProcessState, status)
 	}
@@ -162,7 +189,6 @@ func TestInterruptWhileSendingSavesTheTrace(t *testing.T) {
 	check(t, err)
 	defer silent.Close()
 	j := startJob(t, false, runLine(t, "--timeout 1h --endpoint "+silent.Addr().String(), "exit=3")...)
-	check(t, silent.(*net.TCPListener).SetDeadline(time.Now().Add(time.Minute)))
 	conn, err := silent.Accept()
 	check(t, err)
 	defer conn.Close()

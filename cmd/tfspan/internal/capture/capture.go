@@ -1,6 +1,6 @@
-// Package capture turns on Terraform's logging for one command, and keeps the
-// log and the output, both of which hold secrets, where only the user can read
-// them.
+// Package capture turns on Terraform's logging for one command, passes the log
+// on as it is written, and keeps a copy of the output. Both hold secrets, so
+// neither has a name on disk unless the user asks, or the system allows no other way.
 package capture
 
 import (
@@ -9,28 +9,30 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
 
-// A Capture is the files of one command.
+// A Capture is the log and the output of one command.
 type Capture struct {
 	// Env is what to add to the command's environment.
 	Env []string
 	// Stdout and Stderr take a copy of the command's output.
 	Stdout, Stderr *Stream
-	// LogPath is the file that the log goes to. It is that of Stderr when the
-	// user has asked for the log on standard error.
+	// LogPath is where the log goes. It is the name of Stderr when the user has
+	// asked for the log on standard error.
 	LogPath string
 
-	dir    string
-	before os.FileInfo // of the user's own log file
+	dir     string
+	keep    bool
+	backlog *backlog
+	// stopReading returns once all that was logged is in the backlog.
+	stopReading func() error
 }
 
-// Start makes a private directory and works out the logging from the variables
-// that the user has set.
-func Start() (*Capture, error) {
+// Start works out the logging from the variables that the user has set, and
+// writes the log to log from another goroutine. With keep, the files stay.
+func Start(log io.Writer, keep bool) (*Capture, error) {
 	temp, err := filepath.Abs(os.TempDir()) // a wrapper may change directory
 	if err != nil {
 		return nil, err
@@ -39,71 +41,75 @@ func Start() (*Capture, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Capture{dir: dir}
+	c := &Capture{dir: dir, keep: keep, backlog: newBacklog(log), stopReading: func() error { return nil }}
 	if err := c.start(); err != nil {
-		return nil, errors.Join(err, c.Remove())
+		return nil, errors.Join(err, c.Stop(), c.Remove())
 	}
 	return c, nil
 }
 
 func (c *Capture) start() (err error) {
-	c.Stdout, err = newStream(filepath.Join(c.dir, "terraform.out"))
+	c.Stdout, err = newStream(filepath.Join(c.dir, "terraform.out"), c.keep)
 	if err != nil {
 		return err
 	}
-	c.Stderr, err = newStream(filepath.Join(c.dir, "terraform.err"))
+	c.Stderr, err = newStream(filepath.Join(c.dir, "terraform.err"), c.keep)
 	if err != nil {
 		return err
 	}
-	userChoseLevel := slices.ContainsFunc([]string{"TF_LOG", "TF_LOG_CORE", "TF_LOG_PROVIDER"}, isSet)
-	if !userChoseLevel {
+	if !userChoseLevel() {
 		c.Env = lightLogging()
 	}
-	c.LogPath = os.Getenv("TF_LOG_PATH")
-	switch {
-	case c.LogPath == "" && userChoseLevel, c.LogPath == "/dev/stderr":
-		c.LogPath = c.Stderr.Name()
-		return nil
-	case c.LogPath == "/dev/stdout":
-		c.LogPath = c.Stdout.Name()
-		return nil
-	case c.LogPath == "":
-		c.LogPath = filepath.Join(c.dir, "terraform.log")
-		c.Env = append(c.Env, "TF_LOG_PATH="+c.LogPath)
+	switch path := os.Getenv("TF_LOG_PATH"); {
+	case path == "" && userChoseLevel(), path == "/dev/stderr":
+		c.readStream(c.Stderr)
+	case path == "/dev/stdout":
+		c.readStream(c.Stdout)
+	case path == "":
+		return c.readOwnLog()
+	default:
+		return c.readFile(path)
 	}
-	if info, err := os.Stat(c.LogPath); err == nil {
-		if !info.Mode().IsRegular() {
-			return fmt.Errorf("TF_LOG_PATH is %s, which cannot be read back", c.LogPath)
-		}
-		c.before = info
-		return nil
+	return nil
+}
+
+func (c *Capture) readStream(s *Stream) {
+	c.LogPath, s.log = s.Name(), c.backlog
+	if !c.keep {
+		s.copy = io.Discard
 	}
-	log, err := create(c.LogPath) // Terraform would let everyone read it
+}
+
+func (c *Capture) readOwnLog() error {
+	path := filepath.Join(c.dir, "terraform.log")
+	c.Env = append(c.Env, "TF_LOG_PATH="+path)
+	if c.keep {
+		return c.readFile(path)
+	}
+	stop, err := readPipe(path, c.backlog)
 	if err != nil {
-		return err
+		return c.readFile(path)
 	}
-	return log.Close()
+	c.LogPath, c.stopReading = path, stop
+	return nil
 }
 
-// lightLogging keeps every line that makes a span and leaves out the SDK's
-// account of each attribute, which is most of a full TRACE log.
-func lightLogging() []string {
-	env := []string{"TF_LOG=TRACE"}
-	if isSet("TF_LOG_SDK") { // the others are its parts
-		return env
-	}
-	for _, entry := range []string{
-		"TF_LOG_SDK=WARN", "TF_LOG_SDK_PROTO=TRACE",
-		"TF_LOG_SDK_FRAMEWORK=WARN", "TF_LOG_SDK_MUX=WARN", "TF_LOG_SDK_HELPER_SCHEMA=WARN",
-	} {
-		if name, _, _ := strings.Cut(entry, "="); !isSet(name) {
-			env = append(env, entry)
+func (c *Capture) readFile(path string) error {
+	if info, err := os.Stat(path); err != nil {
+		log, err := create(path) // Terraform would let everyone read it
+		if err != nil {
+			return err
 		}
+		_ = log.Close()
+	} else if !info.Mode().IsRegular() {
+		return fmt.Errorf("TF_LOG_PATH is %s, which cannot be read back", path)
 	}
-	return env
+	stop, err := followFile(path, c.backlog)
+	if err == nil {
+		c.LogPath, c.stopReading = path, stop
+	}
+	return err
 }
-
-func isSet(name string) bool { return os.Getenv(name) != "" }
 
 func create(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
@@ -112,25 +118,8 @@ func create(path string) (*os.File, error) {
 // LogsToStderr reports whether the log is part of the command's standard error.
 func (c *Capture) LogsToStderr() bool { return c.LogPath == c.Stderr.Name() }
 
-// OpenLog returns what the command added to the log, and its size.
-func (c *Capture) OpenLog() (io.ReadCloser, int64, error) {
-	log, err := os.Open(c.LogPath)
-	if err != nil {
-		return nil, 0, err
-	}
-	now, err := log.Stat()
-	var start int64 // a file that was replaced or has shrunk is new from its start
-	if err == nil && os.SameFile(c.before, now) && now.Size() >= c.before.Size() {
-		start, err = log.Seek(c.before.Size(), io.SeekStart)
-	}
-	if err != nil {
-		return nil, 0, errors.Join(err, log.Close())
-	}
-	return log, now.Size() - start, nil
-}
-
-// Output returns what the command printed from start on, less any stream that
-// is the log.
+// Output returns what the command has printed from start on, less any stream
+// that is the log.
 func (c *Capture) Output(start time.Time) io.Reader {
 	var parts []io.Reader
 	for _, stream := range []*Stream{c.Stdout, c.Stderr} {
@@ -139,6 +128,13 @@ func (c *Capture) Output(start time.Time) io.Reader {
 		}
 	}
 	return io.MultiReader(parts...)
+}
+
+// Stop is called once, when the command has ended. It returns when all of the
+// log has been passed on.
+func (c *Capture) Stop() error {
+	defer c.backlog.close()
+	return c.stopReading()
 }
 
 // Keep closes the files and leaves them.

@@ -26,6 +26,10 @@ type Command struct {
 	Merged bool
 	// Signals comes from [Notify].
 	Signals <-chan os.Signal
+	// Signalled is called as each signal comes, and must not block.
+	Signalled func()
+	// Aside is told where the command's lines end.
+	Aside *Aside
 }
 
 // A Result tells how a command ended.
@@ -34,8 +38,6 @@ type Result struct {
 	// Status is the exit status as a shell gives it: 128 plus the number of a
 	// signal that killed the command.
 	Status int
-	// Interrupted says that a signal came while the command ran.
-	Interrupted bool
 	// OutputErr is the first failure to pass output on, other than a closed pipe.
 	OutputErr error
 }
@@ -44,6 +46,7 @@ type Result struct {
 func (c *Command) Run() (Result, error) {
 	forwarder := newForwarder()
 	defer forwarder.close()
+	defer c.Aside.end()
 	return c.run(forwarder)
 }
 
@@ -54,7 +57,7 @@ func (c *Command) run(forwarder *forwarder) (Result, error) {
 	}
 	cmd.Env, cmd.Stdin, cmd.WaitDelay = c.Env, c.Stdin, lingerTime
 
-	stdout, err := newRelay(c.Stdout, c.StdoutCopy)
+	stdout, err := newRelay(c.Stdout, c.StdoutCopy, c.Aside)
 	if err != nil {
 		return Result{}, err
 	}
@@ -62,7 +65,7 @@ func (c *Command) run(forwarder *forwarder) (Result, error) {
 	relays := []*relay{stdout}
 	cmd.Stdout, cmd.Stderr = stdout.childEnd, stdout.childEnd
 	if !c.Merged {
-		stderr, err := newRelay(c.Stderr, c.StderrCopy)
+		stderr, err := newRelay(c.Stderr, c.StderrCopy, c.Aside)
 		if err != nil {
 			return Result{}, err
 		}
@@ -79,7 +82,7 @@ func (c *Command) run(forwarder *forwarder) (Result, error) {
 	for _, r := range relays {
 		tasks.Go(func() { r.run(exited) })
 	}
-	tasks.Go(func() { result.Interrupted = forwarder.run(cmd.Process, c.Signals, exited) })
+	tasks.Go(func() { forwarder.run(cmd.Process, c.Signals, c.Signalled, exited) })
 	_ = cmd.Wait() // ProcessState says all that matters
 	result.End = time.Now()
 	close(exited)

@@ -25,13 +25,13 @@ func newForwarder() *forwarder { return new(forwarder) }
 
 func (*forwarder) close() {}
 
-func (*forwarder) run(_ *os.Process, signals <-chan os.Signal, exited <-chan struct{}) (interrupted bool) {
+func (*forwarder) run(_ *os.Process, signals <-chan os.Signal, signalled func(), exited <-chan struct{}) {
 	for {
 		select {
 		case <-exited:
-			return interrupted
+			return
 		case <-signals:
-			interrupted = true
+			signalled()
 		}
 	}
 }
@@ -44,6 +44,9 @@ func (r *relay) openTerminal() {
 		_ = windows.SetConsoleMode(windows.Handle(screen.Fd()), mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING)
 	}
 }
+
+// startStandby has no shell to start.
+func (*relay) startStandby() {}
 
 func isClosedPipe(err error) bool {
 	return errors.Is(err, windows.ERROR_BROKEN_PIPE) || errors.Is(err, windows.ERROR_NO_DATA)

@@ -20,22 +20,29 @@ type relay struct {
 	childEnd, ourEnd *os.File
 	to, copy         io.Writer
 	stopResizing     func()
+	dismissStandby   func()
 	err              error
 }
 
 // newRelay gives the command a terminal if to is one, so that it wraps and
 // colours its output as it would have.
-func newRelay(to, copyTo io.Writer) (r *relay, err error) {
-	r = &relay{to: to, copy: copyTo, stopResizing: func() {}}
+func newRelay(to, copyTo io.Writer, aside *Aside) (r *relay, err error) {
+	r = &relay{to: to, copy: copyTo, stopResizing: func() {}, dismissStandby: func() {}}
 	r.openTerminal()
 	if r.ourEnd == nil {
 		r.ourEnd, r.childEnd, err = os.Pipe()
 	}
-	return r, err
+	if err != nil {
+		return nil, err
+	}
+	r.startStandby()
+	r.to = aside.beside(to)
+	return r, nil
 }
 
 func (r *relay) close() {
 	r.stopResizing()
+	r.dismissStandby()
 	_ = r.childEnd.Close()
 	_ = r.ourEnd.Close()
 }
@@ -106,6 +113,7 @@ func (r *relay) pass(chunk []byte) error {
 	_, _ = r.copy.Write(chunk)
 	_, err := r.to.Write(chunk)
 	if isClosedPipe(err) {
+		r.dismissStandby()
 		_ = r.ourEnd.Close()
 		return err
 	}

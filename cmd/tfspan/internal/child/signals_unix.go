@@ -76,14 +76,14 @@ func (f *forwarder) close() {
 	}
 }
 
-// run forwards until the command exits, and reports whether any signal came.
-func (f *forwarder) run(command *os.Process, signals <-chan os.Signal, exited <-chan struct{}) (interrupted bool) {
+// run forwards until the command exits.
+func (f *forwarder) run(command *os.Process, signals <-chan os.Signal, signalled func(), exited <-chan struct{}) {
 	for {
 		select {
 		case <-exited:
-			return interrupted
+			return
 		case received := <-signals:
-			interrupted = true
+			signalled()
 			f.settle()
 			shared := f.wasShared(received)
 			for len(signals) > 0 {

@@ -13,7 +13,6 @@ import (
 	"strconv"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/creack/pty"
 )
@@ -57,11 +56,11 @@ func actAsParent(events io.Writer, resume io.Reader) {
 	}
 	f.handled = func() { fmt.Fprintln(events, "handled") }
 	c := Command{
-		Args: []string{os.Args[0], asCommand}, Signals: signals,
+		Args: []string{os.Args[0], asCommand}, Signals: signals, Signalled: func() { fmt.Fprintln(events, "signalled") }, Aside: NewAside(os.Stderr),
 		Stdout: os.Stdout, Stderr: os.Stderr, StdoutCopy: io.Discard, StderrCopy: io.Discard,
 	}
 	result, err := c.run(f)
-	fmt.Fprintln(events, "ended", result.Status, result.Interrupted, err)
+	fmt.Fprintln(events, "ended", result.Status, err)
 }
 
 func actAsCommand(events io.Writer) {
@@ -86,7 +85,6 @@ func startParent(t *testing.T, onTerminal bool) *parent {
 	p := &parent{T: t, seen: map[string]int{}}
 	events, eventsEnd := p.pipe()
 	resumeEnd, resume := p.pipe()
-	p.check(events.SetReadDeadline(time.Now().Add(time.Minute))) // reached only by a failing test
 	p.events, p.resume = bufio.NewScanner(events), resume
 
 	cmd := exec.CommandContext(t.Context(), os.Args[0], asParent)
@@ -181,12 +179,12 @@ func TestASignalReachesTheCommandOnce(t *testing.T) {
 				p.await(arrival, round)
 				p.check(syscall.Kill(p.commandPID, marker))
 				p.await(marker.String(), round)
-				if p.seen[arrival] != round || p.seen["settling"] != round {
+				if p.seen[arrival] != round || p.seen["settling"] != round || p.seen["signalled"] != round {
 					t.Fatalf("after %d of them: %v", round, p.seen)
 				}
 			}
 			p.check(syscall.Kill(p.commandPID, syscall.SIGKILL))
-			p.await("ended 137 true <nil>", 1)
+			p.await("ended 137 <nil>", 1)
 		})
 	}
 }

@@ -37,6 +37,9 @@ type Delivery struct {
 	Signals  <-chan os.Signal
 	EchoTime time.Duration
 
+	// Interim is for [Delivery.Accompany].
+	Interim Interim
+
 	failed bool
 }
 
@@ -80,7 +83,7 @@ func (d *Delivery) saveAndSend(ctx context.Context, runs []*convert.Run) {
 	}
 	saved := d.save(d.Output, runs)
 	var unsent []*convert.Run
-	if !d.Sender.IsDefault() {
+	if d.sends() {
 		unsent = d.send(ctx, runs)
 	}
 	if !saved {
@@ -90,12 +93,15 @@ func (d *Delivery) saveAndSend(ctx context.Context, runs []*convert.Run) {
 	}
 }
 
+// sends reports whether the runs go to a backend.
+func (d *Delivery) sends() bool { return d.Output == "" || !d.Sender.IsDefault() }
+
 // rescue saves runs in the working directory, or failing that the temporary one.
 func (d *Delivery) rescue(runs []*convert.Run) {
 	if len(runs) == 0 {
 		return
 	}
-	name := fmt.Sprintf("tfspan-%s.jsonl", runs[0].Trace.Root.ID)
+	name := rescueName(runs)
 	for _, path := range []string{name, filepath.Join(os.TempDir(), name)} {
 		if saved := d.save(path, runs); saved {
 			d.noteUnsent(path)
@@ -104,21 +110,28 @@ func (d *Delivery) rescue(runs []*convert.Run) {
 	}
 }
 
+func rescueName(runs []*convert.Run) string {
+	return fmt.Sprintf("tfspan-%s.jsonl", runs[0].Trace.Root.ID)
+}
+
 func (d *Delivery) noteUnsent(path string) {
 	d.Console.Notef("to send it later: tfspan export %s", path)
 }
 
-func (d *Delivery) save(path string, runs []*convert.Run) (saved bool) {
-	write := func(w io.Writer) error {
+func (d *Delivery) writeTraces(path string, runs []*convert.Run) error {
+	return d.outputs().Write(path, func(w io.Writer) error {
 		for _, run := range runs {
 			if err := exporter.Write(w, run.Trace); err != nil {
 				return err
 			}
 		}
 		return nil
-	}
+	})
+}
+
+func (d *Delivery) save(path string, runs []*convert.Run) (saved bool) {
 	return d.try(func() error {
-		if err := d.outputs().Write(path, write); err != nil {
+		if err := d.writeTraces(path, runs); err != nil {
 			return fmt.Errorf("cannot save the trace: %w", err)
 		}
 		d.Console.Notef("saved the trace to %s", path)

@@ -2,8 +2,8 @@ package deliver
 
 import (
 	"cmp"
-	"errors"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 
@@ -19,24 +19,25 @@ func (d *Delivery) describe(runs []*convert.Run) {
 		d.Console.Notef("%s", strings.Join(render.Brief(analysis.Analyze(mainRun(runs).Trace)), "\n"))
 		return nil
 	})
-	all := func(yield func(*convert.Run, error) bool) {
+	if d.Summary != "" {
+		d.try(func() error { return d.writeSummary(runs) })
+	}
+	if d.HTML != "" {
+		d.try(func() error { return d.writePage(runs) })
+	}
+}
+
+func (d *Delivery) writePage(runs []*convert.Run) error {
+	return d.outputs().Write(d.HTML, func(w io.Writer) error { return viewer.Write(w, each(runs)) })
+}
+
+func each(runs []*convert.Run) iter.Seq2[*convert.Run, error] {
+	return func(yield func(*convert.Run, error) bool) {
 		for _, run := range runs {
 			if !yield(run, nil) {
 				return
 			}
 		}
-	}
-	writeSummary := func(w io.Writer) error {
-		// The empty line parts the report from what the file already holds.
-		_, err := io.WriteString(w, "\n")
-		return errors.Join(err, render.WriteReports(w, render.Markdown, render.DefaultTop, all))
-	}
-	writePage := func(w io.Writer) error { return viewer.Write(w, all) }
-	if d.Summary != "" {
-		d.try(func() error { return d.outputs().Append(d.Summary, writeSummary) })
-	}
-	if d.HTML != "" {
-		d.try(func() error { return d.outputs().Write(d.HTML, writePage) })
 	}
 }
 

@@ -16,6 +16,8 @@ func (d *Delivery) send(ctx context.Context, runs []*convert.Run) (unsent []*con
 	defer cancel(nil)
 	go d.giveUp(ctx, cancel)
 
+	runs, failed := d.Interim.sending.settle(ctx, runs)
+	d.failed = d.failed || len(failed) > 0
 	for _, run := range runs {
 		if why := d.Sender.WhySkip(run.Trace); why != "" {
 			d.Console.About(job.LogName, run)("%s", why)
@@ -33,7 +35,7 @@ func (d *Delivery) send(ctx context.Context, runs []*convert.Run) (unsent []*con
 		}
 		return nil
 	})
-	return unsent
+	return append(failed, unsent...)
 }
 
 // giveUp cancels the sending at its limit or on a signal.

@@ -21,6 +21,11 @@ type Streams struct {
 // Merged reports whether Out and Err are one file.
 func (s Streams) Merged() bool { return os.SameFile(statStream(s.Out), statStream(s.Err)) }
 
+// Include reports whether a file is Out or Err.
+func (s Streams) Include(file fs.FileInfo) bool {
+	return os.SameFile(file, statStream(s.Out)) || os.SameFile(file, statStream(s.Err))
+}
+
 // CheckInput finds a missing input, or a directory, without opening it.
 func CheckInput(path string) error {
 	if path == "-" {

@@ -1,8 +1,9 @@
 // Package job runs Terraform, or a script that runs it, with logging on, and
-// reads its runs back from the log.
+// converts the log as it is written.
 package job
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,8 +13,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
-	"github.com/tfspan/tfspan/cmd/tfspan/internal/capture"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/child"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
@@ -33,6 +34,11 @@ type Job struct {
 	KeepLog bool
 	// Redact applies [spans.Trace.Redact] to every run.
 	Redact bool
+	// Aside is standard error for as long as the command runs.
+	Aside *child.Aside
+	// Companions run beside the command if it has a log. Each must return soon
+	// after its context is done, which is when the command has ended.
+	Companions []func(context.Context, *Live)
 }
 
 // A StartError says that the command could not be started.
@@ -50,30 +56,28 @@ func (e *StartError) NotFound() bool {
 	return errors.Is(e.err, exec.ErrNotFound) || errors.Is(e.err, fs.ErrNotExist)
 }
 
-// A Result is a command that has ended. Its log stays on disk until
-// [Result.TakeRuns] is called.
+// A Result is a command that has ended. [Result.TakeRuns] must be called.
 type Result struct {
 	convert.Process
 
-	job         Job
-	captured    *capture.Capture // nil when there is no log
-	interrupted bool
+	job  Job
+	live *Live // nil when there is no log
 }
 
 // Run waits for the command. An error means that it did not start.
 func (j Job) Run() (*Result, error) {
-	captured, err := capture.Start()
+	live, err := j.startCapture()
 	if err != nil && j.NeedsLog {
 		return nil, fmt.Errorf("cannot capture the log: %w", err)
 	}
 	if err != nil {
 		j.Console.Notef("running without a trace: cannot capture the log: %v", err)
 	}
-	ended, err := j.command(captured).Run()
+	ended, err := j.runCommand(live)
 	if err != nil {
 		err = &StartError{j.Args[0], err}
-		if captured != nil {
-			err = errors.Join(err, captured.Remove())
+		if live != nil {
+			err = errors.Join(err, live.discard())
 		}
 		return nil, err
 	}
@@ -81,21 +85,46 @@ func (j Job) Run() (*Result, error) {
 		j.Console.Notef("some of the command's output was lost: %v", ended.OutputErr)
 	}
 	process := convert.Process{Start: ended.Start, End: ended.End, ExitCode: ended.Status, Failed: isFailure(ended.Status, j.Args)}
-	return &Result{Process: process, job: j, captured: captured, interrupted: ended.Interrupted}, nil
+	return &Result{Process: process, job: j, live: live}, nil
 }
 
-func (j Job) command(captured *capture.Capture) *child.Command {
+func (j Job) runCommand(live *Live) (child.Result, error) {
 	c := &child.Command{
-		Args: j.Args, Env: os.Environ(), Signals: j.Signals,
+		Args: j.Args, Env: os.Environ(), Signals: j.Signals, Signalled: func() {}, Aside: j.Aside,
 		Stdin: j.Streams.In, Stdout: j.Streams.Out, Stderr: j.Streams.Err, Merged: j.Streams.Merged(),
 		StdoutCopy: io.Discard, StderrCopy: io.Discard,
 	}
-	if captured != nil {
-		c.Env = append(c.Env, captured.Env...)
-		c.StdoutCopy, c.StderrCopy = captured.Stdout, captured.Stderr
-		c.Merged = c.Merged && !captured.LogsToStderr()
+	if live == nil {
+		return c.Run()
 	}
-	return c
+	c.Env, c.Signalled = append(c.Env, live.captured.Env...), live.noteSignal
+	c.StdoutCopy, c.StderrCopy = live.captured.Stdout, live.captured.Stderr
+	c.Merged = c.Merged && !live.captured.LogsToStderr()
+
+	var companions sync.WaitGroup
+	defer companions.Wait()
+	ctx, commandEnded := context.WithCancel(context.Background())
+	defer commandEnded()
+	for _, companion := range j.Companions {
+		companions.Go(func() {
+			if err := guard(func() { companion(ctx, live) }); err != nil {
+				console.New(j.Aside, 0).Notef("%v", err)
+			}
+		})
+	}
+	return c.Run()
+}
+
+// guard turns a panic into an error, since our bug must not cost the command its
+// parent.
+func guard(work func()) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	work()
+	return nil
 }
 
 // isFailure knows that under -detailed-exitcode, 2 means a plan with changes.

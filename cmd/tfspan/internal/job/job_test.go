@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/child"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
 	"github.com/tfspan/tfspan/spans"
@@ -45,7 +46,7 @@ func newJob(t *testing.T, args ...string) Job {
 			t.Errorf("left behind: %v", left)
 		}
 	})
-	return Job{Args: args, Streams: files.Streams{Out: io.Discard, Err: io.Discard}, Console: console.New(io.Discard, 0)}
+	return Job{Args: args, Streams: files.Streams{Out: io.Discard, Err: io.Discard}, Console: console.New(io.Discard, 0), Aside: child.NewAside(io.Discard)}
 }
 
 func runLogging(t *testing.T, logs ...string) *Result {
@@ -71,7 +72,7 @@ func TestOneRunTakesTheCommandsTimesAndStatus(t *testing.T) {
 
 func TestOfAScriptsRunsNoneTakesItsStatusAndTheLastItsInterrupt(t *testing.T) {
 	result := runLogging(t, "init.log", "destroy-plan.log")
-	result.interrupted = true
+	result.live.noteSignal()
 	runs, err := result.TakeRuns()
 	if err != nil || len(runs) != 2 {
 		t.Fatalf("got %d runs and %v", len(runs), err)

@@ -1,0 +1,8 @@
+package capture
+
+import (
+	"errors"
+	"io"
+)
+
+func readPipe(string, io.Writer) (stop func() error, err error) { return nil, errors.ErrUnsupported }
