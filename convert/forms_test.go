@@ -153,7 +153,8 @@ func TestCutAtAnyByte(t *testing.T) {
 				t.Fatalf("%s cut at %d has %d answered calls, and an earlier cut had %d", name, cut, logged, answered)
 			}
 			// A cut between two lines can leave the log of a walk with nothing to do.
-			if answered = logged; log[cut-1] != '\n' && cut < strings.Index(log, "plugin process exited") && tr.all[0].Timing != spans.Unfinished {
+			answered = logged
+			if log[cut-1] != '\n' && cut < strings.Index(log, "plugin process exited") && tr.all[0].Timing != spans.Unfinished {
 				t.Fatalf("%s cut at %d is %s: …%s", name, cut, tr.all[0].Timing, log[cut-150:cut])
 			}
 		}

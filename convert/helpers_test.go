@@ -78,7 +78,8 @@ func readFile(t testing.TB, path string) string {
 	data, err := os.ReadFile(path)
 	if err == nil && strings.HasSuffix(path, ".gz") {
 		var unzipped io.Reader
-		if unzipped, err = gzip.NewReader(bytes.NewReader(data)); err == nil {
+		unzipped, err = gzip.NewReader(bytes.NewReader(data))
+		if err == nil {
 			data, err = io.ReadAll(unzipped)
 		}
 	}

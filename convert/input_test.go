@@ -193,7 +193,8 @@ func TestPollsAmongCallsWithNoResource(t *testing.T) {
 func TestLostRequestShiftsNoLaterPair(t *testing.T) {
 	var log strings.Builder
 	for n := range 20 {
-		if dumpAt(&log, 1000*n, "Request", fmt.Sprintf("GET /api/v1/users/%d HTTP/1.1", n)); n != 2 {
+		dumpAt(&log, 1000*n, "Request", fmt.Sprintf("GET /api/v1/users/%d HTTP/1.1", n))
+		if n != 2 {
 			dumpAt(&log, 1000*n+100+n, "Response", "HTTP/2.0 200 OK")
 		}
 	}

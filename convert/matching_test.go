@@ -127,7 +127,8 @@ func checkCertainty(t *testing.T, rest bool, leastCertain float64) {
 			output = ""
 		}
 		n := treeOf(convertOne(t, log, output)).score(truth)
-		if total.add(n); n.certainWrong > 0 {
+		total.add(n)
+		if n.certainWrong > 0 {
 			t.Errorf("seed %d (%s): %+v", seed, ids.name, n)
 		}
 	}

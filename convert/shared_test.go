@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfspan/tfspan/convert"
 	"github.com/tfspan/tfspan/spans"
+	"github.com/tfspan/tfspan/spans/analysis"
 )
 
 func sharedRuns(t *testing.T, name string) []*convert.Run {
@@ -63,7 +64,8 @@ func TestPastedOldApplies(t *testing.T) {
 
 func TestPastedCutLog(t *testing.T) {
 	runs := sharedRuns(t, "seeds/tf0.15-*")
-	if treeOf(runs...).expect(t, spans.Provider, "", 3); len(runs) != 1 || runs[0].Trace.Root.Timing != spans.Unfinished {
+	treeOf(runs...).expect(t, spans.Provider, "", 3)
+	if len(runs) != 1 || runs[0].Trace.Root.Timing != spans.Unfinished {
 		t.Errorf("got:\n%s", dump(runs))
 	}
 }
@@ -86,6 +88,22 @@ func TestPublicLogs(t *testing.T) {
 			tr.expect(t, spans.HTTP, "", calls+uncounted[name])
 			if len(runs) != wantRuns {
 				t.Errorf("got %d runs, want %d", len(runs), wantRuns)
+			}
+		})
+	}
+}
+
+func TestCases(t *testing.T) {
+	for _, row := range strings.Split(strings.TrimSpace(readFile(t, shared(t, "cases/expected.tsv")[0])), "\n")[1:] {
+		want := strings.Split(row, "\t")
+		t.Run(want[0], func(t *testing.T) {
+			runs := sharedRuns(t, "cases/"+want[0])
+			calls := treeOf(runs...).find(spans.HTTP, "")
+			throttled := slices.DeleteFunc(slices.Clone(calls), func(s *spans.Span) bool { return !s.Attrs.Bool(spans.KeyThrottled) })
+			for i, got := range []any{len(runs), len(calls), len(throttled), analysis.OutcomeOf(runs[0].Trace)} {
+				if column := want[i+1]; column != "-" && column != fmt.Sprint(got) {
+					t.Errorf("column %d: got %v, want %s", i+2, got, column)
+				}
 			}
 		})
 	}

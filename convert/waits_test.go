@@ -80,6 +80,13 @@ const (
 		60 backend/local: plan operation completed`
 )
 
+// s3Call returns the lines of a call of the S3 backend's that takes a tenth of a second.
+func s3Call(second int, operation, method, path string, status int) string {
+	return fmt.Sprintf(`%[1]d backend-s3: HTTP Request Sent: rpc.method=%[2]s http.method=%[3]s http.url=https://example.com%[4]s
+		%[1]d.1 backend-s3: HTTP Response Received: rpc.method=%[2]s http.status_code=%[5]d
+		`, second, operation, method, path, status)
+}
+
 var announcedWaits = map[string]struct{ script, want string }{
 	"retries inside one dump": {applyBegins + azureRequest + `2 > [DEBUG] GET https://example.com/things/a?token=CANARY (status: 429): retrying in 20s (9 left)
 		23 > [DEBUG] GET https://example.com/things/a?token=CANARY: retrying in 1.5s (8 left)
@@ -143,6 +150,13 @@ var announcedWaits = map[string]struct{ script, want string }{
 		lock state: POST 2.1-2.2
 		lock state: POST 4.2-4.3
 		start up: GET 4.3-60`},
+	"a held lock file": {planBegins + s3Call(1, "S3/PutObject", "PUT", "/a.tflock", 412) + s3Call(2, "S3/GetObject", "GET", "/a.tflock", 200) +
+		s3Call(18, "S3/PutObject", "PUT", "/a.tflock", 200) + s3Call(19, "S3/GetObject", "GET", "/a", 200) + planEnds[1:], `
+		start up: lock 1-18.1
+		lock state: S3.PutObject 1-1.1 412
+		lock state: S3.GetObject 2-2.1
+		lock state: S3.PutObject 18-18.1
+		read state: S3.GetObject 19-19.1`},
 	"a module's download": {`0 Terraform version: 1.9.8
 		0 CLI command args: []string{"init"}
 		1 Module installer: begin net
@@ -177,6 +191,7 @@ func TestAStateLockThatIsNeverGot(t *testing.T) {
 		"until the timeout":         {planBegins + try + more, true},
 		"with time left":            {strings.Replace(planBegins, "5s", "5m", 1) + try + more, false},
 		"refused, with no timeout":  {noTimeout + try + `1 HTTP remote state request for "lock" returned status code: 423`, true},
+		"refused by DynamoDB":       {noTimeout + s3Call(1, "DynamoDB/PutItem", "POST", "/", 400) + s3Call(2, "DynamoDB/GetItem", "POST", "/", 200), true},
 		"granted":                   {noTimeout + try + `1 HTTP remote state request for "lock" returned status code: 200`, false},
 		"with no sign of an answer": {noTimeout + try, false},
 	} {

@@ -148,11 +148,13 @@ func TestEditsKeepIDsThatTheCallerSet(t *testing.T) {
 	trace := &spans.Trace{Root: &spans.Span{Kind: spans.Run, Start: start, End: start.Add(time.Second)}}
 	trace.Identify()
 	derived := trace.ID
-	if trace.Shift(time.Hour); trace.ID == derived {
+	trace.Shift(time.Hour)
+	if trace.ID == derived {
 		t.Error("a shifted trace has the id that it had")
 	}
 	trace.ID = spans.TraceID{7}
-	if trace.Shift(time.Hour); trace.ID != (spans.TraceID{7}) {
+	trace.Shift(time.Hour)
+	if trace.ID != (spans.TraceID{7}) {
 		t.Errorf("the caller's id became %s", trace.ID)
 	}
 }

@@ -120,7 +120,8 @@ func announcedRetry(l *line, origin Origin, message string) Event {
 		nanoseconds, _ := strconv.ParseFloat(timeout, 64) // as a duration is after passing through JSON
 		length = max(firstDuration(timeout), time.Duration(min(nanoseconds, float64(maxPause))))
 	case strings.Contains(message, ": retrying in "):
-		if m = plainRetry.FindStringSubmatch(message); m != nil {
+		m = plainRetry.FindStringSubmatch(message)
+		if m != nil {
 			length = firstDuration(m[4])
 		}
 	}

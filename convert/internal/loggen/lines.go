@@ -26,7 +26,8 @@ func (g *generator) line(level, logger, message string, fields ...string) {
 	if logger != "" {
 		b.WriteString(logger + ": ")
 	}
-	if b.WriteString(message); len(fields) > 0 {
+	b.WriteString(message)
+	if len(fields) > 0 {
 		b.WriteByte(':')
 	}
 	for i := 0; i < len(fields); i += 2 {

@@ -109,7 +109,8 @@ func (g *generator) walk(blocks []*block, operation string, visit func(r *resour
 				visit(r, func() {
 					g.core("TRACE", "vertex %q: visit complete", r.address)
 					free++
-					if r.running--; r.running == 0 {
+					r.running--
+					if r.running == 0 {
 						for _, child := range r.children {
 							expand(child)
 						}
