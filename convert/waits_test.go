@@ -201,3 +201,11 @@ func TestAStateLockThatIsNeverGot(t *testing.T) {
 		}
 	}
 }
+
+func TestTheOutputSaysWhenASilentReadBegan(t *testing.T) {
+	const output = "data.external.lookup: Reading...\ndata.external.lookup: Read complete after 7s [id=-]\n"
+	found := treeOf(convertOne(t, fixture(t, "runs/silent-read.log"), output)).find(spans.Resource, "data.external.lookup")
+	if len(found) != 1 || found[0].Duration().Round(time.Second) != 7*time.Second || found[0].Timing != spans.Inferred {
+		t.Errorf("got %+v", found)
+	}
+}

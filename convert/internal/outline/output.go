@@ -202,6 +202,8 @@ func (p *Phase) applyOutputIDs(byAddress map[string]*printedAddress) {
 		}
 		if elapsed, ok := a.elapsed[r.Action]; ok && (r.Applied() || !p.Listed) {
 			r.Printed.Elapsed = elapsed
+		} else if elapsed, ok := a.elapsed["read"]; ok && p.Name == spans.PhasePlan {
+			r.Printed.Elapsed = elapsed
 		}
 	}
 }

@@ -53,6 +53,9 @@ func findExtents(run *outline.Run, p *attribute.Phase) []extent {
 				changes = append(changes, x)
 			} else if x.mayRunOn && x.isUnderWay(p.Phase) {
 				x.timing = spans.Unfinished
+			} else if r.Node.Data && len(r.RPCs) > 0 && r.Printed.Elapsed >= 2*time.Second {
+				// Below TRACE the first line of a read may be its last.
+				x.start.Time = min(x.start.Time, max(p.Start.Time, x.end.Time-int64(r.Printed.Elapsed)))
 			}
 		}
 	}
