@@ -16,14 +16,15 @@ type Console struct {
 	out           io.Writer
 	progressDelay time.Duration
 
-	seen   map[string]int // warnings, by wording
+	seen   map[string]int     // warnings, by wording
+	said   map[[2]string]bool // by file and message
 	hidden int
 }
 
 // New returns a console on which work gets a bar once it has gone on for
 // progressDelay.
 func New(out io.Writer, progressDelay time.Duration) *Console {
-	return &Console{out: out, progressDelay: progressDelay, seen: map[string]int{}}
+	return &Console{out: out, progressDelay: progressDelay, seen: map[string]int{}, said: map[[2]string]bool{}}
 }
 
 // Notef prints a message. Every line after the first is indented, so that none

@@ -17,10 +17,16 @@ const maxAlike = 3
 //	12 · 1m3.5s · 250ms
 var figure = regexp.MustCompile(`([0-9.]+[hmµs]*)+`)
 
-// Warn prints the warnings whose wording has not been printed often enough.
+// Warn prints the warnings that are new for their file, unless their wording has
+// been printed often enough.
 func (c *Console) Warn(warnings ...convert.Warning) {
 	for _, w := range warnings {
+		if c.said[[2]string{w.File, w.Message}] {
+			c.hidden++
+			continue
+		}
 		wording := figure.ReplaceAllString(w.Message, "")
+		c.said[[2]string{w.File, w.Message}] = true
 		c.seen[wording]++
 		switch {
 		case c.seen[wording] > maxAlike:
