@@ -56,6 +56,9 @@ var instanceKey = regexp.MustCompile(`\["(?:[^"\\]|\\.)*(?:"\]|"?$)`)
 // ["#5f2b51ca2fdc"]
 var hashedKey = regexp.MustCompile(`^\["#[0-9a-f]{12}"\]$`)
 
+// GET /v1/topics/{name}, and all that follows it in a list of subjects
+var restPath = regexp.MustCompile(`(\b[A-Z]+) /.*`)
+
 // Redact removes the user's text from the trace: it hashes instance keys,
 // drops failure summaries and URLs, and names REST calls by method alone. The
 // hash has no salt, so that two runs can still be compared. Redacting twice
@@ -73,6 +76,7 @@ func (t *Trace) Redact() {
 		s.Name = hashKeys(s.Name)
 		s.Attrs.SetStr(KeyAddress, hashKeys(s.Attrs.Str(KeyAddress)))
 		s.Attrs.SetStr(KeyProviderAlias, hashKeys(s.Attrs.Str(KeyProviderAlias)))
+		s.Attrs.SetStr(KeyCauseSubject, restPath.ReplaceAllString(hashKeys(s.Attrs.Str(KeyCauseSubject)), "$1"))
 	}
 }
 

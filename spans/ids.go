@@ -89,9 +89,18 @@ func appendText(buf []byte, text string) []byte {
 	return append(binary.AppendVarint(buf, int64(len(text))), text...)
 }
 
+// isRemark reports whether an attribute only speaks of the rest of the trace.
+func isRemark(attr Attr) bool {
+	switch attr.Key {
+	case KeyWarnings, KeyOnPath, KeyCauseCode, KeyCauseSubject, KeyCauseSavingMS:
+		return true
+	}
+	return false
+}
+
 func appendAttrs(buf []byte, attrs Attrs) []byte {
-	if attrs.Get(KeyWarnings) != nil {
-		attrs = slices.DeleteFunc(slices.Clone(attrs), func(a Attr) bool { return a.Key == KeyWarnings })
+	if slices.ContainsFunc(attrs, isRemark) {
+		attrs = slices.DeleteFunc(slices.Clone(attrs), isRemark)
 	}
 	buf = binary.AppendVarint(buf, int64(len(attrs)))
 	for _, attr := range attrs {

@@ -33,6 +33,15 @@ const KeyTimesUnreliable = "tfspan.times_unreliable"
 // the number of a log line, a colon, a space and the message. See [Span.Warnings].
 const KeyWarnings = "tfspan.warnings"
 
+// The attributes that say why a run was slow. They follow from the rest of the
+// trace, so they have no part in its ids.
+const (
+	KeyCauseCode     = "tfspan.cause.code"      // on a run that has a cause: the first one's code
+	KeyCauseSubject  = "tfspan.cause.subject"   // its subject
+	KeyCauseSavingMS = "tfspan.cause.saving_ms" // integer: how much sooner the run would have ended without it
+	KeyOnPath        = "tfspan.on_path"         // true on the spans that set the run's length, else absent
+)
+
 // Attributes of a provider process.
 const (
 	KeyPID             = "process.pid" // integer

@@ -158,3 +158,19 @@ func TestEditsKeepIDsThatTheCallerSet(t *testing.T) {
 		t.Errorf("the caller's id became %s", trace.ID)
 	}
 }
+
+func TestRedactClearsTheCause(t *testing.T) {
+	for subject, want := range map[string]string{
+		`t.a["one"] → t.b["two"]`:       `t.a["#79b2a602ceb4"] → t.b["#2cc742c093c7"]`,
+		"GET /state/prod (read state)":  "GET",
+		"t, PUT /a/prod and GET /b/dev": "t, PUT",
+		"S3.ListObjects (read state)":   "S3.ListObjects (read state)",
+	} {
+		trace := &spans.Trace{Root: &spans.Span{Kind: spans.Run}}
+		trace.Root.Attrs.SetStr(spans.KeyCauseSubject, subject)
+		trace.Redact()
+		if got := trace.Root.Attrs.Str(spans.KeyCauseSubject); got != want {
+			t.Errorf("%s became %s, want %s", subject, got, want)
+		}
+	}
+}

@@ -37,6 +37,7 @@ it in place of the log.`,
 			if err != nil {
 				return err
 			}
+			loader.Mark = true
 			out := files.Outputs{Streams: std, Inputs: in.paths(logs)}
 			return out.Write(output, func(w io.Writer) error {
 				for _, log := range logs {

@@ -43,6 +43,7 @@ server accepts every span.`,
 			if err != nil {
 				return err
 			}
+			loader.Mark = true
 			for _, log := range logs {
 				for run, err := range loader.Runs(log) {
 					if err != nil {

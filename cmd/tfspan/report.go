@@ -19,10 +19,9 @@ func reportCommand(std files.Streams, con *console.Console) *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "report LOG",
-		Short: "Say where the time went",
-		Long: `Report says where each run's time went and what would shorten it: findings, the
-critical path, the slowest resources and API calls, and the time to expect at
-other -parallelism values.
+		Short: "Say what made the run slow",
+		Long: `Report names what made each run slow and what fixing it would save, with the
+evidence, advice and the chain of work that set the run's length.
 
 On a log that is still growing, it says what Terraform is waiting for.`,
 		Example: `  tfspan report apply.log
@@ -42,7 +41,7 @@ On a log that is still growing, it says what Terraform is waiting for.`,
 	}
 	cmd.Flags().Var(&format, "format", render.FormatUsage)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of standard output")
-	cmd.Flags().IntVar(&top, "top", render.DefaultTop, "show `N` rows of each ranking; JSON has them all")
+	cmd.Flags().IntVar(&top, "top", render.DefaultTop, "show `N` rows of each list, and above 3 every table; JSON has them all")
 	in.addFlags(cmd)
 	return cmd
 }

@@ -34,6 +34,15 @@ type reportedRun struct {
 		Value  int
 		WalkMS int64 `json:"walk_ms"`
 	}
+	Causes []struct {
+		Code, Subject, Message, Advice string
+		MS                             int64
+	}
+	RunPath []struct {
+		Kind, Name string
+		MS         int64
+		SpanID     string `json:"span_id"`
+	} `json:"run_path"`
 	Findings []struct{ Code, Message string }
 	Walk     struct{ MS int64 }
 	Running  []struct{ Name, Doing string }
@@ -44,7 +53,7 @@ type reportedPart struct {
 	MS       int64
 }
 
-// parseReport also checks that every breakdown adds up.
+// parseReport also checks that every breakdown and path adds up.
 func parseReport(t *testing.T, r result) []reportedRun {
 	t.Helper()
 	var report struct{ Runs []reportedRun }
@@ -52,12 +61,15 @@ func parseReport(t *testing.T, r result) []reportedRun {
 		t.Fatal(err)
 	}
 	for _, run := range report.Runs {
-		var sum int64
+		var sum, path int64
 		for _, part := range run.Breakdown {
 			sum += part.MS
 		}
-		if sum != run.DurationMS || run.Path == nil || run.Parallelism == nil || run.Findings == nil {
-			t.Errorf("the breakdown sums to %d of %d, or a list is null: %+v", sum, run.DurationMS, run)
+		for _, step := range run.RunPath {
+			path += step.MS
+		}
+		if sum != run.DurationMS || path != run.DurationMS || run.Causes == nil || run.Path == nil || run.Parallelism == nil || run.Findings == nil {
+			t.Errorf("the breakdown sums to %d and the path to %d of %d, or a list is null: %+v", sum, path, run.DurationMS, run)
 		}
 	}
 	return report.Runs
@@ -98,8 +110,9 @@ func TestReportOnTheSample(t *testing.T) {
 	}
 
 	text := tfspan("report", sampleApply).want(t, 0).stdout
-	wantPhrases(t, text, "terraform apply took 37.8s", "throttled 4 calls (IAM.CreateRole)", "shared equally", "do not change with load", "inferred")
-	if lines := strings.Count(text, "\n"); lines > 60 || strings.Contains(text, "\x1b") {
+	wantPhrases(t, text, "terraform apply took 37.8s", "throttled 4 calls (IAM.CreateRole)", "inferred")
+	wantPhrases(t, tfspan("report", sampleApply, "--top", "4").want(t, 0).stdout, "shared equally", "do not change with load", "Throttling and retries")
+	if lines := strings.Count(text, "\n"); lines > 30 || strings.Contains(text, "\x1b") {
 		t.Errorf("%d lines, or colour off a terminal:\n%s", lines, text)
 	}
 	saved := tfspan("convert", sampleApply).want(t, 0).stdout
@@ -230,7 +243,8 @@ func TestReportOnRecordings(t *testing.T) {
 		t.Errorf("denied starts with %+v", first)
 	}
 	slowStart := seed("tf1.7*")
-	wantPhrases(t, slowStart.finding("slow_start"), "(66%) passed before the plan walk started", "in silence at start-up", "plugin starts")
+	wantPhrases(t, slowStart.finding("slow_start"), "Silence at start-up took 1.66s")
+	wantPhrases(t, slowStart.finding("plugin_starts"), "terraform-provider-aws and terraform-provider-awscc")
 	wantPhrases(t, slowStart.finding("parallelism_no_gain"), "would not help")
 	wantPhrases(t, seed("tf0.15*").finding("cut_off"), "cut off")
 

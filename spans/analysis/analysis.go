@@ -45,10 +45,13 @@ type Report struct {
 	// Running holds what had not ended when the log did, oldest first.
 	Running []Activity
 	// Findings starts with how the run ended, if it did not end well. The rest
-	// are in order of the time at stake.
+	// are the large categories, in order of the time at stake, which need not be
+	// time that could be saved: for that, see Causes.
 	Findings []Finding
 	// Caveats are sentences on what the trace had to infer, guess or leave out.
 	Caveats []string
+	// Warnings are those of the conversion, which the trace keeps.
+	Warnings []spans.Warning
 }
 
 // An Outcome is how a run ended.
@@ -93,17 +96,18 @@ func Analyze(trace *spans.Trace) *Report {
 		Failures:    failures(root),
 		Running:     running(root),
 		Caveats:     caveats(root, detail),
+		Warnings:    root.Warnings(),
 	}
 	n := newNetwork(root, detail)
-	r.RunPath, r.Causes = n.runPath(), n.causes()
-	e := evidence{Report: r, root: root, detail: detail, timeline: newTimeline(root, detail), schedule: lastWalk(n.walks)}
-	r.Breakdown = e.timeline.share(root.Start, root.End).parts()
+	verdicts, walk := n.verdicts(), lastWalk(n.walks)
+	r.RunPath, r.Causes = n.runPath(), n.causesAmong(verdicts)
+	r.Breakdown = breakdownOf(root, detail)
 	r.addTotals(root)
-	if e.schedule != nil {
-		r.Walk = &Walk{Phase: e.schedule.phase, Duration: e.schedule.duration, CriticalPath: e.schedule.criticalPath()}
-		r.Walk.Predictions, r.Walk.NoPrediction = e.schedule.predict()
+	if walk != nil {
+		r.Walk = &Walk{Phase: walk.phase, Duration: walk.duration, CriticalPath: walk.criticalPath()}
+		r.Walk.Predictions, r.Walk.NoPrediction = walk.predict()
 	}
-	r.Findings = e.findings()
+	r.Findings = (&findingSource{r, n, verdicts, walk}).findings()
 	return r
 }
 

@@ -151,11 +151,23 @@ func TestAnInfoLogBlamesNoResource(t *testing.T) {
 	silent := resource("early", 0, 8)
 	silent.Timing = spans.Inferred
 	r := analyze(with(apply(10, 8, silent, resource("late", 0, 8)), spans.KeyLogLevel, "INFO"))
-	if len(r.Findings) != 1 || !strings.Contains(r.Findings[0].Advice, "TF_LOG=TRACE") || strings.Contains(r.Findings[0].Message, "early") {
-		t.Errorf("got %+v", r.Findings)
+	i := slices.IndexFunc(r.Findings, func(f Finding) bool { return f.Code == "unexplained" })
+	if len(r.Causes) > 0 || i < 0 || r.Findings[i].AtStake != 8*time.Second || !strings.Contains(r.Findings[i].Advice, "TF_LOG=TRACE") {
+		t.Errorf("got %+v and %+v", r.Causes, r.Findings)
 	}
 	if !strings.Contains(strings.Join(r.Caveats, " "), "may be far off") {
 		t.Errorf("got the caveats %q", r.Caveats)
+	}
+}
+
+func TestCaveatsCountOnlyAPICalls(t *testing.T) {
+	guessed := call("X", 0, 1)
+	guessed.Match = spans.Guess
+	r := analyze(apply(10, 3, provider(0, 3,
+		resource("a", 0, 2, guessed, call("X", 1, 2)), rpc("ReadResource u", 0, 1), rpc("ReadResource u", 1, 3, call("X", 1, 3)))))
+	want := []string{"For 1 of 3 API calls, the resource or the response is a guess.", "1 API call could not be tied to a resource."}
+	if !slices.Equal(r.Caveats, want) {
+		t.Errorf("got %q", r.Caveats)
 	}
 }
 
@@ -229,14 +241,17 @@ func TestRandomWalks(t *testing.T) {
 	for seed := range uint64(20) {
 		slow, fast := analyze(randomApply(seed, 200, 2)), analyze(randomApply(seed, 200, 10))
 		for _, r := range []*Report{slow, fast} {
-			var parts, path time.Duration
+			var parts, path, whole time.Duration
 			for _, part := range r.Breakdown {
 				parts += part.Time
 			}
 			for _, step := range r.Walk.CriticalPath {
 				path += step.Delay + step.Duration
 			}
-			if parts != r.Duration || (path-r.Walk.Duration).Abs() > r.Duration/100 {
+			for _, step := range r.RunPath {
+				whole += step.Duration
+			}
+			if parts != r.Duration || whole != r.Duration || (path-r.Walk.Duration).Abs() > r.Duration/100 {
 				t.Fatalf("seed %d: of %s, the breakdown has %s and the path %s", seed, r.Duration, parts, path)
 			}
 		}

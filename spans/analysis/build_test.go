@@ -84,3 +84,54 @@ func traceOf(root *spans.Span) *spans.Trace {
 }
 
 func analyze(root *spans.Span) *Report { return Analyze(traceOf(root)) }
+
+// answered returns a call with a status, marked as the converter would mark it.
+func answered(name string, status int64, start, end float64) *spans.Span {
+	s := with(call(name, start, end), spans.KeyHTTPStatus, status)
+	s.Failed = status >= 400 && status != 404
+	if status == 429 {
+		with(s, spans.KeyThrottled, true)
+	}
+	return s
+}
+
+// retried returns a resource whose call gets a status twice and then succeeds.
+// It takes a tenth of a second that is not lost.
+func retried(address string, status int64, reason string, start, end float64) *spans.Span {
+	mid := (start + end) / 2
+	return resource(address, start, end,
+		answered("PUT /v1/a/b/topics/{name}", status, start, start+0.1), wait(reason, start+0.1, mid),
+		answered("PUT /v1/a/b/topics/{name}", status, mid, mid+0.1), wait(reason, mid+0.1, end-0.1),
+		answered("PUT /v1/a/b/topics/{name}", 200, end-0.1, end))
+}
+
+func polled(address string, start, end float64) *spans.Span {
+	return resource(address, start, end, wait(spans.WaitPoll, start, end-0.1), answered("Status", 200, end-0.1, end))
+}
+
+// quick returns a resource that does nothing but quick calls.
+func quick(address string, start, end float64) *spans.Span {
+	s := resource(address, start, end)
+	for i := 0.0; start+i/4 < end; i++ {
+		s.Children = append(s.Children, answered("Quick", 200, start+i/4, min(end, start+(i+1)/4)))
+	}
+	return s
+}
+
+func typed(typeName string, s *spans.Span) *spans.Span { return with(s, spans.KeyType, typeName) }
+
+func inRow(resources ...*spans.Span) []*spans.Span {
+	for i := 1; i < len(resources); i++ {
+		after(resources[i], resources[i-1])
+	}
+	return resources
+}
+
+func phase(name string, start, end float64, children ...*spans.Span) *spans.Span {
+	for _, child := range children {
+		for s := range child.All() {
+			with(s, spans.KeyPhase, name)
+		}
+	}
+	return span(spans.Phase, name, start, end, children...)
+}

@@ -71,7 +71,7 @@ var mechanisms = []mechanism{
 	{codeRetries, []scope{byResource, byType, byOperation, byProvider}, false},
 	{codeNotFound, []scope{byResource, byType, byOperation}, true},
 	{codeSlowAPI, []scope{byResource, byType, byOperation, byProvider}, false},
-	{codePolling, []scope{byResource, byType, byOperation}, true},
+	{codePolling, []scope{byResource, byType, byStrayCall}, true},
 	{codeHung, []scope{together}, false},
 	{codeProviderLock, []scope{byType}, true},
 	{codeSlowProvider, []scope{byResource, byBlock, byRequest}, true},
@@ -108,15 +108,35 @@ func (n *network) least() time.Duration {
 	return max(length/10, least)
 }
 
-func (n *network) causes() (causes []Cause) {
+// A verdict is a cause with the time that it is made of. It may save too little
+// to be reported as a cause, because other work runs beside it.
+type verdict struct {
+	Cause
+	stretches []*stretch
+}
+
+// verdicts returns them with the largest saving first.
+func (n *network) verdicts() (all []verdict) {
 	for _, m := range mechanisms {
 		for _, c := range n.candidates(m) {
-			causes = append(causes, n.describe(c))
+			all = append(all, n.describe(c))
 		}
 	}
-	causes = append(append(causes, n.chains()...), n.moreSlots()...)
-	causes = slices.DeleteFunc(causes, func(c Cause) bool { return c.Saving < n.least() })
-	slices.SortStableFunc(causes, func(a, b Cause) int { return cmp.Compare(b.Saving, a.Saving) })
+	for _, c := range append(n.chains(), n.moreSlots()...) {
+		if c.Saving >= n.least() {
+			all = append(all, verdict{Cause: c})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b verdict) int { return cmp.Compare(b.Saving, a.Saving) })
+	return all
+}
+
+func (n *network) causesAmong(verdicts []verdict) (causes []Cause) {
+	for _, v := range verdicts {
+		if v.Saving >= n.least() {
+			causes = append(causes, v.Cause)
+		}
+	}
 	return causes
 }
 
@@ -128,20 +148,27 @@ const maxSubjects = 5
 func (n *network) candidates(m mechanism) (found []candidate) {
 	left := n.stretches[m.code]
 	for range maxSubjects {
-		if sum(left, (*stretch).timeOnPath) < n.least()/2 {
+		if sum(left, timeOnPath) < n.least()/2 {
 			break
 		}
 		c := n.widen(m, heaviest(m, left), left)
 		if len(c.stretches) == 0 {
 			break
 		}
-		if c.saving >= n.least() {
+		if c.scope == byProvider && m.code != codePluginStarts {
+			c = n.trim(c)
+		}
+		if max(c.saving, sum(c.stretches, timeOnPath)) >= n.least() {
 			found = append(found, c)
 		}
 		left = slices.DeleteFunc(slices.Clone(left), func(s *stretch) bool { return c.scope.key(s) == c.key })
 	}
-	if all := n.stretches[m.code]; len(found) == 0 && m.lastResort && sum(all, (*stretch).timeOnPath) >= n.least()/2 {
-		found = append(found, n.gather(m.code, together, all[0], all))
+	all := n.stretches[m.code]
+	if !m.lastResort || sum(all, timeOnPath) < n.least()/2 || slices.ContainsFunc(found, func(c candidate) bool { return c.saving >= n.least() }) {
+		return found
+	}
+	if c := n.gather(m.code, together, all[0], all); c.saving >= n.least() {
+		return []candidate{n.trim(c)}
 	}
 	return found
 }
@@ -149,9 +176,9 @@ func (n *network) candidates(m mechanism) (found []candidate) {
 // heaviest returns a stretch of the subject that has most time on the path,
 // chosen from the widest scope down.
 func heaviest(m mechanism, stretches []*stretch) *stretch {
-	named := slices.DeleteFunc(slices.Clone(stretches), func(s *stretch) bool { return s.timeOnPath() == 0 })
+	named := slices.DeleteFunc(slices.Clone(stretches), func(s *stretch) bool { return s.onPath == 0 })
 	for _, sc := range m.scopes {
-		if shares := rank(named, sc.key, (*stretch).timeOnPath); len(shares) > 0 {
+		if shares := rank(named, sc.key, timeOnPath); len(shares) > 0 {
 			named = slices.DeleteFunc(named, func(s *stretch) bool { return sc.key(s) != shares[0].key })
 		}
 	}
@@ -178,8 +205,28 @@ func (n *network) gather(code string, sc scope, seed *stretch, among []*stretch)
 			c.stretches = append(c.stretches, s)
 		}
 	}
+	return n.replayed(c)
+}
+
+func (n *network) replayed(c candidate) candidate {
 	// What every resource in a queue for a lock does is the queue, not a cause of it.
-	c.outlook = n.without(c.stretches, code != codeProviderLock && (sc == byResource || isFault(code)))
+	c.outlook = n.without(c.stretches, c.code != codeProviderLock && (c.scope == byResource || isFault(c.code)))
+	return c
+}
+
+// trim cuts a candidate of mixed subjects down to the largest two or three, if
+// they have most of its saving.
+func (n *network) trim(c candidate) candidate {
+	shares := rank(c.stretches, byAny.key, costOf)
+	for count := 2; count <= 3 && count < len(shares); count++ {
+		few := c
+		few.stretches = slices.DeleteFunc(slices.Clone(c.stretches), func(s *stretch) bool {
+			return !slices.ContainsFunc(shares[:count], func(large share) bool { return large.key == byAny.key(s) })
+		})
+		if few = n.replayed(few); few.saving >= max(c.saving*4/5, n.least()) {
+			return few
+		}
+	}
 	return c
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 func caveats(run *spans.Span, detail logDetail) []string {
-	var resources, inferred, guessed, strays, phases int
+	var resources, inferred, phases int
 	var silentStarts time.Duration
 	for s, parent := range run.All() {
 		switch {
@@ -22,13 +22,10 @@ func caveats(run *spans.Span, detail logDetail) []string {
 			if s.Timing == spans.Inferred {
 				inferred++
 			}
-		case s.Kind != spans.Wait && isStray(s, parent) && s.Attrs.Str(spans.KeyPhase) != spans.PhaseValidate:
-			strays++
-		}
-		if s.Match == spans.Guess {
-			guessed++
 		}
 	}
+	var calls callCount
+	calls.add(run, false, false)
 	var list []string
 	note := func(applies bool, format string, args ...any) {
 		if applies {
@@ -43,8 +40,27 @@ func caveats(run *spans.Span, detail logDetail) []string {
 	note(silentStarts > run.Duration()/10, "A provider's silence before its first logged work is counted as its start.")
 	note(detail.isBelowDebug(), "At %s the log has no API calls and no dependencies; TF_LOG=TRACE has.", detail.level)
 	note(detail.isBelowDebug() && inferred > 0, "Nor has it resources' ends, so their times and the critical path may be far off.")
-	note(guessed > 0, "For %s, the parent or the response is a guess.", words.Count(guessed, "span"))
-	note(strays > 0 && resources > 0, "%s could not be tied to a resource.", words.Count(strays, "call"))
+	note(calls.guessed > 0, "For %s of %s, the resource or the response is a guess.", words.Number(calls.guessed), words.Count(calls.all, "API call"))
+	note(calls.stray > 0 && resources > 0, "%s could not be tied to a resource.", words.Count(calls.stray, "API call"))
 	note(pruned > 0, "The trace was pruned of %s, whose time counts as their parents' own.", words.Count(pruned, "short span"))
 	return list
+}
+
+// A callCount counts HTTP calls by how well their owners are known.
+type callCount struct{ all, guessed, stray int }
+
+func (c *callCount) add(parent *spans.Span, guessed, stray bool) {
+	for _, s := range parent.Children {
+		isUnowned := stray || isStray(s, parent)
+		c.add(s, guessed || isGuessedRequest(s), isUnowned)
+		if s.Kind != spans.HTTP {
+			continue
+		}
+		c.all++
+		if isUnowned {
+			c.stray++
+		} else if guessed || s.Match == spans.Guess {
+			c.guessed++
+		}
+	}
 }

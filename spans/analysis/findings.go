@@ -22,152 +22,177 @@ type Finding struct {
 	Span spans.SpanID
 }
 
-// evidence is what findings are made from.
-type evidence struct {
+// A findingSource is what findings are made from.
+type findingSource struct {
 	*Report
-	root     *spans.Span
-	detail   logDetail
-	timeline *timeline
-	schedule *schedule // nil when Walk is
+	n        *network
+	verdicts []verdict
+	walk     *schedule // nil when Walk is
 }
 
-func (e *evidence) findings() []Finding {
-	collect := func(rules ...func() *Finding) (list []Finding) {
-		for _, rule := range rules {
-			if f := rule(); f != nil {
-				list = append(list, *f)
-			}
+// A costRule makes a finding of a category that is large.
+type costRule struct {
+	category Category
+	code     string
+	message  string // takes the stake
+}
+
+var costRules = []costRule{
+	{StartUp, codeSlowStart, "Silence at start-up took %s."},
+	{Plugins, codePluginStarts, "Starting providers and loading schemas took %s."},
+	{Backoff, codeRetries, "Backing off after failed calls took %s."},
+	{Poll, codePolling, "Sleeping between status checks took %s."},
+	{API, codeSlowAPI, "Waiting for API responses took %s."},
+	{Provider, codeSlowProvider, "Provider work with no API call logged took %s."},
+	{Provisioner, codeProvisioner, "Provisioners took %s."},
+	{Core, codeSlowCore, "Terraform's own work took %s."},
+	{State, codeSlowState, "Reading and saving state took %s."},
+	{Install, codeSlowInstall, "Installing providers and modules took %s."},
+	{Lock, codeLockWait, "Getting the state lock took %s."},
+	{Approval, "approval_wait", "The run waited %s for approval."},
+	{Unexplained, "unexplained", "The log does not show what happened for %s."},
+}
+
+func (e *findingSource) findings() (list []Finding) {
+	add := func(f *Finding) {
+		if f != nil {
+			list = append(list, *f)
 		}
-		return list
 	}
-	costs := collect(
-		e.slowStart, e.pluginStarts, e.throttling, e.retries, e.polling, e.slowAPI, e.slowProvider, e.slowProvisioner,
-		e.slowCore, e.slowState, e.slowInstall, e.lockWait, e.approvalWait, e.unexplained, e.parallelism,
-	)
-	slices.SortStableFunc(costs, func(a, b Finding) int { return cmp.Compare(b.AtStake, a.AtStake) })
-	return append(collect(e.failure, e.earlyEnd), costs...)
+	add(e.failure())
+	add(e.earlyEnd())
+	endings := len(list)
+	add(e.throttling())
+	for _, rule := range costRules {
+		add(e.cost(rule))
+	}
+	add(e.parallelism())
+	slices.SortStableFunc(list[endings:], func(a, b Finding) int { return cmp.Compare(b.AtStake, a.AtStake) })
+	return list
 }
 
-// matters reports whether d is worth a finding: a tenth of the time that the
-// run was not at the prompt, and long enough to notice.
-func (e *evidence) matters(d time.Duration) bool {
-	least := time.Second
-	if e.detail.wholeSeconds && e.Duration < 3*time.Second {
-		least = 3 * time.Second // a tick of the clock is no evidence
+// stake returns a category's share of the run or, if that is more, its time on
+// the run's path, which other work beside it does not shorten.
+func (e *findingSource) stake(c Category) time.Duration {
+	var onPath time.Duration
+	for _, step := range e.RunPath {
+		onPath += timeIn(step.Breakdown, c)
 	}
-	return d >= max((e.Duration-timeIn(e.Breakdown, Approval))/10, least)
+	if c == Plugins && !e.n.detail.isTrace() {
+		return onPath // the share holds all of a provider's silence before its first line
+	}
+	return max(onPath, timeIn(e.Breakdown, c))
+}
+
+// backoffOf returns the part of the backoff's stake that is, or is not, for throttling.
+func (e *findingSource) backoffOf(throttling bool) (total time.Duration) {
+	for s, l := range e.n.labels.of {
+		if CategoryOf(s) == Backoff && (l.code == codeThrottling) == throttling {
+			total += s.Duration()
+		}
+	}
+	return min(total, e.stake(Backoff))
 }
 
 // portion returns "4.20s (66%)".
-func portion(part, whole time.Duration) string {
-	return words.Duration(part) + " (" + words.Percent(part, whole) + ")"
+func (e *findingSource) portion(part time.Duration) string {
+	return words.Duration(part) + " (" + words.Percent(part, e.Duration) + ")"
 }
 
-func (e *evidence) failure() *Finding {
-	if len(e.Failures) == 0 && !e.root.Failed || len(e.Failures) == 0 && e.Outcome == Interrupted {
+func (e *findingSource) cost(rule costRule) *Finding {
+	f := &Finding{Code: rule.code, AtStake: e.stake(rule.category), Advice: e.n.generalAdvice(rule.code)}
+	if rule.category == Backoff {
+		f.AtStake = e.backoffOf(false)
+	}
+	if f.AtStake < e.n.least() || rule.category == StartUp && e.n.isAllStartUp() {
 		return nil
 	}
-	first, others := Failure{Address: "The run", Error: e.root.Error}, ""
-	if len(e.Failures) > 0 {
-		first = e.Failures[0]
+	f.Message = fmt.Sprintf(rule.message, e.portion(f.AtStake))
+	if rule.category == API && sum(e.n.stretches[codeSlowAPI], timeOnPath) < f.AtStake/2 {
+		f.Advice = "Most calls are quick, but they add up: make fewer, by splitting the configuration, or run closer to the API."
 	}
-	if len(e.Failures) > 1 {
-		others = fmt.Sprintf(", and %s after it", words.Count(len(e.Failures)-1, "more resource"))
+	if rule.category == Unexplained {
+		e.locate(f)
 	}
-	f := &Finding{Code: "failed", Span: first.Span, Message: first.Address + " failed" + others + "."}
-	if first.Error != "" {
-		f.Message = fmt.Sprintf("%s failed%s: %s", first.Address, others, first.Error)
-	}
-	f.Advice = "Fix this first: the times here cover only the work that ran."
-	if first.Line > 0 {
-		f.Advice = fmt.Sprintf("Fix this first; it starts on log line %d. The times here cover only the work that ran.", first.Line)
-	}
+	e.explain(f, func(v verdict, s *stretch) bool {
+		return v.Code != codeThrottling && e.n.categoryOf(s) == rule.category
+	})
 	return f
 }
 
-func (e *evidence) earlyEnd() *Finding {
-	f := &Finding{}
-	switch {
-	case e.Outcome == Interrupted:
-		f.Code, f.Message = "interrupted", "The run was interrupted after "+words.Duration(e.Duration)
-		f.Advice = "The times here cover only the work that ran."
-	case e.root.Timing == spans.Unfinished:
-		f.Code, f.Message = "cut_off", "The log is cut off after "+words.Duration(e.Duration)
-		f.Advice = "Terraform is still running or was killed, or this is only part of its log."
-	default:
-		return nil
+// locate adds the resource that the longest unexplained time is in, or leads up to.
+func (e *findingSource) locate(f *Finding) {
+	unexplained := func(s PathStep) time.Duration { return timeIn(s.Breakdown, Unexplained) }
+	most := slices.MaxFunc(e.RunPath, func(a, b PathStep) int { return cmp.Compare(unexplained(a), unexplained(b)) })
+	next := slices.IndexFunc(e.RunPath, func(s PathStep) bool { return s.Start > most.Start })
+	switch spent := words.Duration(unexplained(most)); {
+	case unexplained(most) < f.AtStake/4:
+	case most.Kind == spans.Resource:
+		f.Span = most.Span
+		f.Message += fmt.Sprintf(" As far as it shows, %s of that was in %s.", spent, most.Name)
+	case next >= 0 && e.RunPath[next].Kind == spans.Resource:
+		f.Span = e.RunPath[next].Span
+		f.Message += fmt.Sprintf(" The first sign of work after %s of that is from %s.", spent, e.RunPath[next].Name)
 	}
-	for _, s := range e.root.Children {
-		if s.Kind == spans.Phase && s.Timing == spans.Unfinished {
-			f.Message += ", in the " + s.Name + " phase"
-			break
-		}
-	}
-	f.Message += "."
-	if len(e.Running) > 0 && e.Running[0].Kind != spans.Phase {
-		oldest := e.Running[0]
-		f.Span, f.AtStake = oldest.Span, oldest.Elapsed
-		f.Message += fmt.Sprintf(" Running longest was %s, for %s", oldest.Name, words.Duration(oldest.Elapsed))
-		if oldest.Doing != "" {
-			f.Message += ", " + oldest.Doing
-		}
-		f.Message += "."
-	}
-	return f
 }
 
-func (e *evidence) noGain(slots int, gain time.Duration) *Finding {
-	f := &Finding{
-		Code:    "parallelism_no_gain",
-		Message: fmt.Sprintf("More parallelism would not help: the %s walk would be no shorter at -parallelism=%d.", e.Walk.Phase, slots),
-		Advice:  "Leave it as it is.",
-	}
-	if gain > e.Walk.Duration/100 {
-		f.Message = fmt.Sprintf("More parallelism would not help much: -parallelism=%d would save about %s.", slots, words.Duration(gain))
-	}
-	var chain time.Duration
-	for _, step := range e.Walk.CriticalPath {
-		chain += step.Duration
-		if step.WaitedFor == Slot {
-			return f
+// explain adds to a finding the words of the verdict that has most of its time,
+// if that is a good part of it.
+func (e *findingSource) explain(f *Finding, counts func(verdict, *stretch) bool) {
+	most, message := f.AtStake/4, f.Message
+	for _, v := range e.verdicts {
+		if spent := (candidate{stretches: v.stretches}).timeWhere(func(s *stretch) bool { return counts(v, s) }); spent > most {
+			most, f.Message, f.Advice, f.Span = spent, message+" "+v.Message, v.Advice, v.Span
 		}
 	}
-	switch path := e.Walk.CriticalPath; {
-	case chain < e.Walk.Duration*3/4:
-	case len(path) == 1:
-		f.Advice = "One resource sets its length: " + path[0].Address + "."
-	default:
-		f.Advice = fmt.Sprintf("A chain of %d dependent resources sets its length: look for a depends_on that is not needed.", len(path))
-	}
-	return f
 }
 
-func (e *evidence) parallelism() *Finding {
-	if e.Walk == nil || len(e.Walk.Predictions) == 0 || len(e.schedule.tasks) < 2 || e.Walk.Duration < 500*time.Millisecond {
+// throttling is reported however little it cost, as it warns of a limit.
+func (e *findingSource) throttling() *Finding {
+	all := candidate{code: codeThrottling, stretches: e.n.stretches[codeThrottling]}
+	f := &Finding{Code: codeThrottling, AtStake: e.backoffOf(true), Message: "A rate limit was reached", Advice: e.n.generalAdvice(codeThrottling)}
+	if e.ThrottledCalls == 0 && len(all.stretches) == 0 {
 		return nil
 	}
-	w := e.schedule
-	most := max(50, 2*w.slots)
-	now, best := w.replay(w.slots), w.replay(most)
-	if now-best < max(now/10, 500*time.Millisecond) {
-		return e.noGain(most, now-best)
-	}
-	// Name the smallest value that gives nine tenths of the gain.
-	pick := Prediction{most, best}
-	for _, p := range slices.Backward(e.Walk.Predictions) {
-		if p.Parallelism > w.slots && p.Duration-best <= (now-best)/10 {
-			pick = p
-		}
-	}
-	f := &Finding{
-		Code:    "raise_parallelism",
-		AtStake: now - pick.Duration,
-		Message: fmt.Sprintf("Resources waited for a slot at -parallelism=%d: at %d the %s walk would take about %s instead of %s.",
-			w.slots, pick.Parallelism, w.phase, words.Duration(pick.Duration), words.Duration(w.duration)),
-		Advice: fmt.Sprintf("Try -parallelism=%d, and watch for throttling.", pick.Parallelism),
+	if len(all.stretches) > 0 {
+		f.Advice, f.Span = e.n.advise(all), all.main().span.ID
 	}
 	if e.ThrottledCalls > 0 {
-		f.Advice = "The API is already throttling, so raise it in small steps: the gain may be less."
+		op := slices.MaxFunc(e.Operations, func(a, b Operation) int { return a.Throttled - b.Throttled })
+		which := words.Number(op.Throttled) + " of them " + op.Name
+		if op.Throttled == e.ThrottledCalls {
+			which = op.Name
+		}
+		f.Message = fmt.Sprintf("The API throttled %s (%s)", words.Count(e.ThrottledCalls, "call"), which)
 	}
+	if f.AtStake > 0 {
+		f.Message += ", and backing off took " + e.portion(f.AtStake)
+	}
+	f.Message += "."
+	e.explain(f, func(v verdict, _ *stretch) bool { return v.Code == codeThrottling })
 	return f
+}
+
+// parallelism says whether more slots would shorten the last walk.
+func (e *findingSource) parallelism() *Finding {
+	w := e.walk
+	if w == nil || len(e.Walk.Predictions) == 0 || len(w.tasks) < 2 || w.duration < 500*time.Millisecond {
+		return nil
+	}
+	g := gainFromSlots([]*schedule{w})
+	if gain := g.now - g.best; gain < max(g.now/10, 500*time.Millisecond) {
+		f := &Finding{
+			Code: "parallelism_no_gain", Advice: "Leave it as it is.",
+			Message: fmt.Sprintf("More parallelism would not help: the %s walk would be no shorter at -parallelism=%d.", w.phase, g.most),
+		}
+		if gain > w.duration/100 {
+			f.Message = fmt.Sprintf("More parallelism would not help much: -parallelism=%d would save about %s.", g.most, words.Duration(gain))
+		}
+		return f
+	}
+	return &Finding{
+		Code: codeParallelism, AtStake: g.now - g.then, Advice: e.n.slotAdvice(g.slots),
+		Message: fmt.Sprintf("Resources waited for a slot at -parallelism=%d: at %d the %s walk would take about %s instead of %s.",
+			w.slots, g.slots, w.phase, words.Duration(g.then), words.Duration(w.duration)),
+	}
 }

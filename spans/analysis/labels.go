@@ -22,20 +22,26 @@ type label struct {
 type labels struct {
 	of map[*spans.Span]label
 	// usual is the length of an ordinary call in this run.
-	usual time.Duration
+	usual  time.Duration
+	detail logDetail
 }
 
-func labelsOf(run *spans.Span) labels {
-	l := labels{of: map[*spans.Span]label{}}
+func labelsOf(run *spans.Span, detail logDetail) labels {
+	l := labels{of: map[*spans.Span]label{}, detail: detail}
 	var quick []time.Duration
 	for s := range run.All() {
 		l.add(s.Children)
-		if s.Kind == spans.HTTP && s.Duration() < slowCall {
+		if s.Kind == spans.HTTP && !l.isSlow(s) {
 			quick = append(quick, s.Duration())
 		}
 	}
 	l.usual = median(quick)
 	return l
+}
+
+// isSlow knows that a clock of whole seconds can tick during the quickest call.
+func (l labels) isSlow(call *spans.Span) bool {
+	return call.Duration() >= slowCall && (!l.detail.wholeSeconds || call.Duration().Round(time.Millisecond) != time.Second)
 }
 
 // median sorts its argument. It is 0 for none.
@@ -44,7 +50,7 @@ func median(times []time.Duration) time.Duration {
 		return 0
 	}
 	slices.Sort(times)
-	return times[len(times)/2]
+	return (times[len(times)/2] + times[(len(times)-1)/2]) / 2
 }
 
 // isFault reports whether a code is about calls that went wrong.
@@ -60,6 +66,8 @@ func isMissing(call *spans.Span) bool {
 	return statusOf(call) == http.StatusNotFound || statusOf(call) >= http.StatusBadRequest && !call.Failed
 }
 
+func isUnanswered(call *spans.Span) bool { return call.Attrs.Str(spans.KeyErrorType) == "no_response" }
+
 func isSameCall(a, b *spans.Span) bool {
 	return a != nil && b != nil && a.Kind == spans.HTTP && b.Kind == spans.HTTP && a.Name == b.Name
 }
@@ -70,7 +78,7 @@ func faultOf(call *spans.Span, repeated bool) string {
 	switch {
 	case call.Attrs.Bool(spans.KeyThrottled):
 		return codeThrottling
-	case call.Failed && call.Attrs.Str(spans.KeyErrorType) == "no_response":
+	case isUnanswered(call):
 		return codeNoResponse
 	case !repeated:
 		return ""
@@ -106,9 +114,9 @@ func (l labels) add(siblings []*spans.Span) {
 		switch code := faultOf(s, before != nil); {
 		case code != "":
 			l.of[s] = label{code, s}
-		case s.Timing == spans.Unfinished && l.of[before].code == codeNoResponse:
+		case s.Timing == spans.Unfinished && l.isSlow(s) && l.of[before].code == codeNoResponse:
 			l.of[s] = label{codeNoResponse, s}
-		case s.Duration() >= slowCall:
+		case l.isSlow(s):
 			l.of[s] = label{codeSlowAPI, s}
 		}
 		if s.Failed || isMissing(s) {

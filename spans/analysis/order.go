@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/tfspan/tfspan/internal/words"
-	"github.com/tfspan/tfspan/spans"
 )
 
 // This file holds the causes that lie in the order of the work, not in any of it.
@@ -64,23 +63,12 @@ func spanOfJobs(chain []*job) time.Duration {
 	return chain[len(chain)-1].end - chain[0].start
 }
 
-// chainAdvice suspects depends_on only where like waits for like: a subnet does
-// need its network.
-func chainAdvice(chain []*job) string {
-	types := map[string]bool{}
-	for _, j := range chain {
-		types[j.span.Attrs.Str(spans.KeyType)] = true
-	}
-	if len(types) <= len(chain)/2 {
-		return "Resources of one type seldom need each other: look for a depends_on or a reference that only sets their order."
-	}
-	return "Each probably needs the one before. Move the first links, if they seldom change, to a configuration of their own."
-}
-
 // A slotGain is what a higher -parallelism would do for some walks.
 type slotGain struct {
-	slots     int // the lowest value that gives nine tenths of all that there is to gain
-	now, then time.Duration
+	// slots is the lowest value that gives nine tenths of the gain of the most.
+	slots, most int
+	// These are the walks' length as they ran, at slots and at most.
+	now, then, best time.Duration
 }
 
 func gainFromSlots(walks []*schedule) slotGain {
@@ -92,13 +80,15 @@ func gainFromSlots(walks []*schedule) slotGain {
 	}
 	current := walks[0].slots
 	most := max(50, 2*current)
-	g := slotGain{most, total(current), total(most)}
+	g := slotGain{slots: most, most: most, now: total(current), best: total(most)}
+	g.then = g.best
 	for _, slots := range []int{2, 5, 10, 20, 50} {
 		if slots <= current || slots == most {
 			continue
 		}
-		if length := total(slots); length-g.then <= (g.now-g.then)/10 {
-			return slotGain{slots, g.now, length}
+		if length := total(slots); length-g.best <= (g.now-g.best)/10 {
+			g.slots, g.then = slots, length
+			break
 		}
 	}
 	return g
@@ -123,14 +113,11 @@ func (n *network) moreSlots() []Cause {
 	g := gainFromSlots(walks)
 	longest := slices.MaxFunc(queued, func(a, b *task) int { return cmp.Compare(waitOf(a), waitOf(b)) })
 	c := Cause{Code: codeParallelism, Subject: strconv.Itoa(g.slots), Saving: g.now - g.then, Span: longest.span.ID}
-	c.Message = fmt.Sprintf("-parallelism=%d %s: ready resources waited for a slot, and %d would be enough.", walks[0].slots, n.costText(c.Saving), g.slots)
+	c.Message = fmt.Sprintf("-parallelism=%d %s: ready resources waited for a slot, and would wait less at -parallelism=%d.", walks[0].slots, n.costText(c.Saving), g.slots)
 	c.Evidence = []string{
-		fmt.Sprintf("A resource had to queue %s. The longest wait was %s, for %s.", times(len(queued)), words.Duration(waitOf(longest)), longest.span.Name),
+		fmt.Sprintf("Resources queued %s. The longest wait was %s, for %s.", times(len(queued)), words.Duration(waitOf(longest)), longest.span.Name),
 		"The saving assumes that no resource gets slower with more of them running.",
 	}
-	c.Advice = fmt.Sprintf("Try -parallelism=%d, and watch for throttling.", g.slots)
-	if len(n.stretches[codeThrottling]) > 0 {
-		c.Advice = fmt.Sprintf("The API is already throttling, so go towards -parallelism=%d in small steps: the gain may be less.", g.slots)
-	}
+	c.Advice = n.slotAdvice(g.slots)
 	return []Cause{c}
 }

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tfspan/tfspan/internal/words"
@@ -100,6 +101,5 @@ func (w *schedule) replay(slots int) time.Duration {
 			turns[i].after = append(turns[i].after, dep.index)
 		}
 	}
-	end, _ := replay(turns, slots)
-	return end
+	return slices.Max(replay(turns, slots))
 }

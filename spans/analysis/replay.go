@@ -14,19 +14,21 @@ type turn struct {
 	needsSlot              bool
 }
 
-// replay returns when the last turn would end, and which that is. A free slot
+// replay returns when each turn would end. A free slot
 // goes to the ready turn that is first in the list. Terraform hands out slots in
 // the order of readiness, so list the turns in the order of their starts, which
 // are logged at every level.
-func replay(turns []turn, slots int) (end time.Duration, last int) {
+func replay(turns []turn, slots int) []time.Duration {
 	var (
+		now        time.Duration
+		ends       = make([]time.Duration, len(turns))
 		unmet      = make([]int, len(turns))
 		dependents = make([][]int, len(turns))
 
 		delayed, ready, started queue
 	)
-	unblock := func(i int) { heap.Push(&delayed, entry{max(end, turns[i].notBefore) + turns[i].lag, i}) }
-	start := func(i int) { heap.Push(&started, entry{end + turns[i].length, i}) }
+	unblock := func(i int) { heap.Push(&delayed, entry{max(now, turns[i].notBefore) + turns[i].lag, i}) }
+	start := func(i int) { heap.Push(&started, entry{now + turns[i].length, i}) }
 	for i, t := range turns {
 		unmet[i] = len(t.after)
 		if len(t.after) == 0 {
@@ -37,20 +39,21 @@ func replay(turns []turn, slots int) (end time.Duration, last int) {
 		}
 	}
 	for len(delayed)+len(started) > 0 {
-		end = min(delayed.next(), started.next())
-		for started.isDue(end) {
-			last = started.take()
-			if turns[last].needsSlot {
+		now = min(delayed.next(), started.next())
+		for started.isDue(now) {
+			done := started.take()
+			ends[done] = now
+			if turns[done].needsSlot {
 				slots++
 			}
-			for _, i := range dependents[last] {
+			for _, i := range dependents[done] {
 				unmet[i]--
 				if unmet[i] == 0 {
 					unblock(i)
 				}
 			}
 		}
-		for delayed.isDue(end) {
+		for delayed.isDue(now) {
 			if i := delayed.take(); turns[i].needsSlot {
 				heap.Push(&ready, entry{turn: i})
 			} else {
@@ -61,7 +64,7 @@ func replay(turns []turn, slots int) (end time.Duration, last int) {
 			start(ready.take())
 		}
 	}
-	return end, last
+	return ends
 }
 
 type entry struct {

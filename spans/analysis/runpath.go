@@ -24,8 +24,8 @@ type PathStep struct {
 	Breakdown []Part
 }
 
-// lastJob returns the job that ended a stage, or nil. Where a log stops is
-// chance, so of those that never ended it is the one that has run longest.
+// lastJob returns the job that ended a stage, or nil. Of those that end together,
+// as where a log stops, it is the one that has run longest.
 func (st *stage) lastJob() (last *job) {
 	for _, j := range st.jobs {
 		if last == nil || j.end > last.end {
@@ -53,6 +53,31 @@ func (st *stage) path() (jobs []*job) {
 	}
 	slices.Reverse(jobs)
 	return jobs
+}
+
+// weighStretches finds how much of each stretch is on the path. Where the path
+// waits for a provider's lock, so is what the others of its type did meanwhile.
+func (n *network) weighStretches() {
+	queues := map[string][]interval{}
+	for _, s := range n.stretches[codeProviderLock] {
+		queues[s.typeName()] = append(queues[s.typeName()], s.within(s.job.onPath))
+	}
+	for name, waits := range queues {
+		queues[name] = union(waits)
+	}
+	for code, stretches := range n.stretches {
+		for _, s := range stretches {
+			switch {
+			case s.job == nil, s.isLag && s.job.onPath.length() > 0 && s.job.waitedFor != Slot:
+				s.onPath = s.cost
+			case s.isLag:
+			case s.job.onPath.length() > 0 || code == codeProviderLock:
+				s.onPath = min(s.cost, s.within(s.job.onPath).length())
+			default:
+				s.onPath = min(s.cost, overlap(queues[s.typeName()], s.interval))
+			}
+		}
+	}
 }
 
 // A pathPart is a job on the run's path or, if that is nil, a stage's own time.
@@ -101,12 +126,16 @@ func (n *network) runPath() (steps []PathStep) {
 	return steps
 }
 
+// breakdownOf scales a job's times to its part of the path.
 func (n *network) breakdownOf(part pathPart) []Part {
-	switch {
-	case part.job == nil:
+	if part.job == nil {
 		return []Part{{n.categoryBetween(part.stage), part.length()}}
-	case part.job.span.Kind == spans.Provider:
-		return []Part{{Plugins, part.length()}}
 	}
-	return newTimeline(part.job.span, n.detail).share(n.run.Start.Add(part.start), n.run.Start.Add(part.end)).parts()
+	parts, rest := part.job.spent.parts(), part.length()
+	for i := len(parts) - 1; i > 0; i-- {
+		parts[i].Time = time.Duration(float64(parts[i].Time) * float64(part.length()) / float64(part.job.length()))
+		rest -= parts[i].Time
+	}
+	parts[0].Time = rest
+	return parts
 }

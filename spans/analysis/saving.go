@@ -19,22 +19,37 @@ func (st *stage) turns() []turn {
 }
 
 // saving returns how much sooner a stage ends with changed turns, and the job
-// that then ends it. Comparing two replays cancels what a replay gets wrong.
+// that then holds it up, or nil. Comparing two replays cancels what a replay gets wrong.
 func (st *stage) saving(changed []turn) (time.Duration, *job) {
 	if len(st.jobs) == 0 {
 		return 0, nil
 	}
 	if st.replayed == 0 {
-		st.replayed, _ = replay(st.turns(), st.slots)
+		st.replayed = slices.Max(replay(st.turns(), st.slots))
 	}
-	end, last := replay(changed, st.slots)
-	return min(max(0, st.replayed-end), st.tail.start-st.start), st.jobs[last]
+	ends := replay(changed, st.slots)
+	end := slices.Max(ends)
+	return min(max(0, st.replayed-end), st.tail.start-st.start), st.runnerUp(changed, ends, slices.Index(ends, end))
+}
+
+// runnerUp follows a replay back from its last turn, and returns the longest job
+// there that was not on the run's path, or nil.
+func (st *stage) runnerUp(turns []turn, ends []time.Duration, last int) (found *job) {
+	for i := last; ; {
+		if j := st.jobs[i]; j.onPath.length() == 0 && (found == nil || turns[i].length > turns[found.index].length) {
+			found = j
+		}
+		if len(turns[i].after) == 0 {
+			return found
+		}
+		i = slices.MaxFunc(turns[i].after, func(a, b int) int { return cmp.Compare(ends[a], ends[b]) })
+	}
 }
 
 // An outlook is what a replay without some stretches shows.
 type outlook struct {
 	saving time.Duration
-	// next is the job that would then end the stage that gains most, or nil.
+	// next is the job that would then hold up the stage that gains most, or nil.
 	next *job
 }
 
@@ -80,13 +95,16 @@ func (n *network) without(stretches []*stretch, freesLocks bool) (o outlook) {
 func (st *stage) has(j *job) bool { return j.index < len(st.jobs) && st.jobs[j.index] == j }
 
 func (n *network) shortenLockWaits(st *stage, gone []*stretch, turns []turn) {
-	byType := map[string][]*stretch{}
-	for _, s := range slices.SortedFunc(slices.Values(gone), func(a, b *stretch) int { return cmp.Compare(a.start, b.start) }) {
-		byType[s.typeName()] = append(byType[s.typeName()], s)
+	freed := map[string][]interval{} // by type
+	for _, s := range gone {
+		freed[s.typeName()] = append(freed[s.typeName()], s.interval)
+	}
+	for name, all := range freed {
+		freed[name] = union(all)
 	}
 	for _, wait := range n.stretches[codeProviderLock] {
 		if wait.stage == st && st.has(wait.job) {
-			turns[wait.job.index].length -= overlap(byType[wait.typeName()], wait.interval)
+			turns[wait.job.index].length -= overlap(freed[wait.typeName()], wait.interval)
 		}
 	}
 }

@@ -26,16 +26,6 @@ type schedule struct {
 	full     []interval // when no slot was free, in order and apart
 }
 
-type interval struct{ start, end time.Duration }
-
-func (i interval) length() time.Duration { return i.end - i.start }
-
-// within returns the part of i that lies in outer, which may have no length.
-func (i interval) within(outer interval) interval {
-	start := min(max(i.start, outer.start), outer.end)
-	return interval{start, max(start, min(i.end, outer.end))}
-}
-
 // A task is a resource's turn in a walk.
 type task struct {
 	interval

@@ -18,10 +18,12 @@ const (
 	byType
 	byRequest // a request that is for no resource, such as ConfigureProvider
 	byOperation
+	byStrayCall // the operation of a call that has no type
 	byHost
 	byProvider
 	byStep
 	byPhase
+	byAny // the most telling of the above that several stretches can share
 	together
 )
 
@@ -47,6 +49,11 @@ func (sc scope) key(s *stretch) string {
 		return nameOf(s.provider)
 	case byOperation:
 		return nameOf(s.call)
+	case byStrayCall:
+		if s.typeName() != "" {
+			return ""
+		}
+		return nameOf(s.call)
 	case byHost:
 		return attrOf(s.call, spans.KeyServerAddress)
 	case byProvider:
@@ -55,6 +62,8 @@ func (sc scope) key(s *stretch) string {
 		return nameOf(s.step)
 	case byPhase:
 		return s.stage.span.Name
+	case byAny:
+		return cmp.Or(byStep.key(s), byType.key(s), byOperation.key(s), byProvider.key(s), byPhase.key(s))
 	default:
 		return "all"
 	}
@@ -99,6 +108,8 @@ func rank(stretches []*stretch, key func(*stretch) string, weigh func(*stretch) 
 }
 
 func costOf(s *stretch) time.Duration { return s.cost }
+
+func timeOnPath(s *stretch) time.Duration { return s.onPath }
 
 func sum(stretches []*stretch, weigh func(*stretch) time.Duration) (total time.Duration) {
 	for _, s := range stretches {

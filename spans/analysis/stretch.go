@@ -3,7 +3,6 @@ package analysis
 import (
 	"cmp"
 	"slices"
-	"sort"
 	"time"
 
 	"github.com/tfspan/tfspan/spans"
@@ -15,8 +14,10 @@ type stretch struct {
 	label
 	place
 	isLag bool
-	// cost is how much of it would go with its cause.
-	cost time.Duration
+	line  int // the last log line known to come before it
+	// cost is how much of it would go with its cause, and onPath how much of that
+	// the run's path goes through.
+	cost, onPath time.Duration
 }
 
 // A place is where in the run a stretch is.
@@ -51,71 +52,6 @@ func (p place) resource() *spans.Span {
 	return p.job.span
 }
 
-// A pool holds the jobs that may really be a part of another, in order of end.
-type (
-	pool    map[poolKey][]*job
-	poolKey struct {
-		provider *spans.Span // nil for the starts of providers
-		typeName string
-	}
-)
-
-func poolOf(st *stage) pool {
-	p := pool{}
-	for _, j := range st.jobs {
-		if j.span.Kind == spans.Provider {
-			p[poolKey{}] = append(p[poolKey{}], j)
-		} else if j.provider != nil && isStray(j.span, j.provider) {
-			key := poolKey{j.provider, j.span.Attrs.Str(spans.KeyType)}
-			p[key] = append(p[key], j)
-		}
-	}
-	for _, jobs := range p {
-		slices.SortStableFunc(jobs, jobEndOrder)
-	}
-	return p
-}
-
-func jobEndOrder(a, b *job) int { return cmp.Compare(a.end, b.end) }
-
-// take lends out the job that ended last within a silence, or returns nil.
-func (p pool) take(silence interval, keys []poolKey) (found *job) {
-	for _, key := range keys {
-		jobs := p[key]
-		for _, j := range slices.Backward(jobs[:endedBy(jobs, silence.end+handover)]) {
-			if j.end <= silence.start {
-				break
-			}
-			if !j.lent && j.start >= silence.start-handover && j.start < silence.end {
-				if found == nil || j.end > found.end {
-					found = j
-				}
-				break
-			}
-		}
-	}
-	if found != nil {
-		found.lent = true
-	}
-	return found
-}
-
-// lenders returns whose work may explain a silence at a place: a resource's by
-// requests and calls that have no resource, a graph's by a provider's start.
-func (p place) lenders() []poolKey {
-	switch {
-	case p.span.Attrs.Str(spans.KeyStep) == spans.StepBuildGraph:
-		return []poolKey{{}}
-	case p.provider == nil:
-		return nil
-	case p.span.Kind == spans.Resource:
-		return []poolKey{{p.provider, p.span.Attrs.Str(spans.KeyType)}, {p.provider, ""}}
-	case p.span.Kind == spans.RPC:
-		return []poolKey{{p.provider, ""}}
-	}
-	return nil
-}
-
 // isHolder reports whether a job is divided before it is known which are lent.
 func (j *job) isHolder() bool { return j.span.Kind == spans.Resource || j.span.Kind == spans.Step }
 
@@ -141,23 +77,11 @@ func (n *network) divideRest(st *stage) {
 		}
 		lag := stretch{interval: j.lag, label: label{code: between}, place: place{stage: st, job: j, span: st.span, borrowed: true}, isLag: true}
 		if j.blocker != nil && isSameCall(j.blocker.span, j.span) && isFault(n.labels.of[j.blocker.span].code) {
-			lag.label, lag.provider = n.labels.of[j.blocker.span], j.provider
+			lag.label, lag.provider, lag.line = n.labels.of[j.blocker.span], j.provider, j.blocker.span.Line
 		}
 		n.add(lag)
 	}
 	n.add(stretch{interval: st.tail, label: label{code: between}, place: place{stage: st, span: st.span}})
-}
-
-func (n *network) codeBetween(st *stage) string {
-	return categoryCodes[n.categoryBetween(st)]
-}
-
-// categoryBetween is that of a stage's time outside its jobs.
-func (n *network) categoryBetween(st *stage) Category {
-	if st.span.Kind == spans.Phase {
-		return phaseCategory(st.span, n.detail)
-	}
-	return cmp.Or(CategoryOf(st.span), Unexplained)
 }
 
 // divide goes back through a span, each time into the child that ended last.
@@ -204,82 +128,21 @@ func (n *network) addSilence(at place, silence interval, before, next *spans.Spa
 	if silence.length() <= 0 {
 		return
 	}
-	s := stretch{interval: silence, place: at, label: n.labels.of[at.span]}
+	s := stretch{interval: silence, place: at, label: n.labels.of[at.span], line: cmp.Or(before, at.span).Line}
 	if fault := n.labels.of[before]; isFault(fault.code) && isSameCall(before, next) {
 		s.label = fault
 	}
 	s.code = n.codeOf(&s)
+	s.job.spent[n.categoryOf(&s).index()] += s.length()
 	n.add(s)
 }
 
-// codeOf returns a stretch's mechanism, given its label's. It is "" for
-// ordinary work, and for what the log does not show.
-func (n *network) codeOf(s *stretch) string {
-	category := CategoryOf(s.span)
-	switch {
-	case s.step != nil && CategoryOf(s.step) == Lock:
-		return codeLockWait
-	case isFault(s.code):
-		return s.code
-	case s.job.span.Timing == spans.Unfinished && s.job.span.Kind != spans.Provider && s.step == nil && n.isCutOff(),
-		s.job.span.Timing == spans.Unfinished && s.job.span.Kind == spans.Resource && n.isCutOff():
-		return codeHung
-	case s.step != nil:
-		return categoryCodes[CategoryOf(s.step)]
-	case s.span.Kind == spans.Provider:
-		return codePluginStarts
-	case s.span.Kind == spans.Resource:
-		category = resourceCategory(s.span)
-	}
-	switch {
-	case category == Provider && (s.length() < slowCall || !n.showsSilence(s)):
-		return ""
-	case category == API || category == Backoff || category == Poll:
-		return s.code
-	}
-	return categoryCodes[category]
-}
-
-func (n *network) isCutOff() bool { return n.run.Timing == spans.Unfinished && !n.run.Failed }
-
-// showsSilence reports whether a provider's silence is known to be work on the
-// resource, and not just the room that the log leaves for it.
-func (n *network) showsSilence(s *stretch) bool {
-	if n.detail.wholeSeconds && s.length() < 2*time.Second {
-		return false
-	}
-	return !n.detail.isBelowDebug() || s.span.Timing == spans.Logged
-}
-
 func (n *network) add(s stretch) {
-	s.cost = s.length()
+	s.cost, s.line = s.length(), cmp.Or(s.line, s.span.Line)
 	if s.code == codeSlowAPI {
 		s.cost -= min(s.cost, n.labels.usual)
 	}
 	if s.code != "" && s.cost > 0 {
 		n.stretches[s.code] = append(n.stretches[s.code], new(s))
 	}
-}
-
-// timeOnPath returns how much of a stretch the run's path goes through.
-func (s *stretch) timeOnPath() time.Duration {
-	switch {
-	case s.job == nil:
-		return s.cost
-	case s.job.onPath.length() == 0, s.isLag && s.job.waitedFor == Slot:
-		return 0
-	case s.isLag:
-		return s.cost
-	}
-	return min(s.cost, s.within(s.job.onPath).length())
-}
-
-// overlap returns how much of an interval the stretches cover. They are in order of start.
-func overlap(stretches []*stretch, during interval) (covered time.Duration) {
-	for _, s := range stretches[:sort.Search(len(stretches), func(i int) bool { return stretches[i].start >= during.end })] {
-		if part := s.within(during); part.length() > 0 {
-			covered, during.start = covered+part.length(), part.end
-		}
-	}
-	return covered
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/send"
 	"github.com/tfspan/tfspan/convert"
 	"github.com/tfspan/tfspan/exporter"
+	"github.com/tfspan/tfspan/spans/analysis"
 )
 
 // A Delivery says where the runs of one job go.
@@ -52,6 +53,7 @@ func (d *Delivery) Deliver(ctx context.Context, take func() ([]*convert.Run, err
 		if len(runs) > 0 {
 			d.describe(runs) // before any are pruned
 			for _, run := range runs {
+				d.try(func() error { analysis.Mark(run.Trace); return nil })
 				d.Editor.Apply(run.Trace, d.Console.About(job.LogName, run))
 			}
 			d.saveAndSend(ctx, runs)

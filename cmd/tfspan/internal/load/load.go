@@ -15,6 +15,7 @@ import (
 	"github.com/tfspan/tfspan/exporter"
 	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
+	"github.com/tfspan/tfspan/spans/analysis"
 )
 
 // ErrSavedWithUI is the error for a saved trace when [Loader.UI] is set.
@@ -29,6 +30,9 @@ type Loader struct {
 	Run      int    // as in [convert.Options]
 	Timezone *time.Location
 	Redact   bool
+	// Mark applies [analysis.Mark] to the runs of a log. A saved trace, which may
+	// have been pruned, keeps the marks that it has.
+	Mark bool
 }
 
 // Runs yields the chosen runs of a LOG, one at a time, each after printing its
@@ -78,14 +82,17 @@ func (l Loader) read(path string) iter.Seq2[*convert.Run, error] {
 			yield(nil, files.Error(opts.Name, err))
 			return
 		}
-		read := convert.Runs
-		if exporter.IsSaved(head) {
+		read, isSaved := convert.Runs, exporter.IsSaved(head)
+		if isSaved {
 			read = savedRuns
 		}
 		for run, err := range read(log, opts) {
 			bar.Pause()
 			if errors.Is(err, convert.ErrNotALog) {
 				err = fmt.Errorf("%w\nTo make one: TF_LOG=TRACE TF_LOG_PATH=plan.log terraform plan", err)
+			}
+			if err == nil && l.Mark && !isSaved {
+				analysis.Mark(run.Trace)
 			}
 			if !yield(run, err) {
 				return

@@ -50,6 +50,7 @@ type Page struct {
 	colour   bool
 	width    int // of the terminal, or 0
 	last     block
+	said     map[string]bool // the notes of earlier reports
 }
 
 type block int
@@ -64,7 +65,7 @@ const (
 // NewPage returns a page of [Text] or [Markdown]. Text has colour when w is a
 // terminal and NO_COLOR is unset or empty.
 func NewPage(w io.Writer, format Format) *Page {
-	p := &Page{out: bufio.NewWriter(w), markdown: format == Markdown}
+	p := &Page{out: bufio.NewWriter(w), markdown: format == Markdown, said: map[string]bool{}}
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		p.colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 		p.width, _, _ = term.GetSize(int(file.Fd()))

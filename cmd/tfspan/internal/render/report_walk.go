@@ -130,26 +130,6 @@ func OffPath(walk *analysis.Walk) string {
 	}
 }
 
-func (p *Page) criticalPath(walk *analysis.Walk, top int) {
-	p.Heading(fmt.Sprintf("Critical path of the %s walk (%s)", walk.Phase, words.Duration(walk.Duration)))
-	var rows [][]Phrase
-	for _, l := range Legs(walk.CriticalPath, top) {
-		name := Plain(l.Name())
-		if len(l) == 1 {
-			name.Style = Code
-		}
-		rows = append(rows, []Phrase{Plain(words.Duration(l.Duration())), Faint.Of(l.WaitedFor()), name, Plain(l.Cause())})
-	}
-	columns := []Column{{"time", true}, {Title: "waited for"}, {Title: "resource"}, {Title: "spent on"}}
-	if Leg(walk.CriticalPath).WaitedFor() == "" {
-		columns[1].Title = ""
-	}
-	p.Table(columns, rows)
-	if note := OffPath(walk); note != "" {
-		p.Paragraph(Faint.Of(note))
-	}
-}
-
 // Assumption is what every prediction rests on.
 const Assumption = "A replay of the measured times, assuming that they do not change with load."
 
