@@ -43,8 +43,6 @@ type tally [len(categories)]time.Duration
 
 func (c Category) index() int { return slices.Index(categories[:], c) }
 
-func (t tally) of(c Category) time.Duration { return t[c.index()] }
-
 func (t tally) parts() []Part {
 	var parts []Part
 	for i, spent := range t {

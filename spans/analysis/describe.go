@@ -178,9 +178,9 @@ func (c candidate) where() string {
 	for _, s := range c.stretches {
 		first, last = min(first, s.line), max(last, s.line)
 	}
-	switch {
-	case first == 0:
-	case first == last:
+	switch first {
+	case 0:
+	case last:
 		parts = append(parts, fmt.Sprintf("from log line %d", first))
 	default:
 		parts = append(parts, fmt.Sprintf("log lines %d to %d", first, last))

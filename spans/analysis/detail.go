@@ -24,7 +24,6 @@ func detailOf(run *spans.Span) logDetail {
 }
 
 func (d logDetail) isTrace() bool { return d.level == "TRACE" }
-func (d logDetail) isDebug() bool { return d.level == "DEBUG" }
 
 // isBelowDebug reports whether the log lacks API calls and dependencies.
 func (d logDetail) isBelowDebug() bool {

@@ -49,11 +49,12 @@ func findExtents(run *outline.Run, p *attribute.Phase) []extent {
 			changes = append(changes, x)
 		default:
 			x.end, x.timing = lastSign(r, x.start), spans.Inferred
-			if r.Applied() {
+			switch {
+			case r.Applied():
 				changes = append(changes, x)
-			} else if x.mayRunOn && x.isUnderWay(p.Phase) {
+			case x.mayRunOn && x.isUnderWay(p.Phase):
 				x.timing = spans.Unfinished
-			} else if r.Node.Data && len(r.RPCs) > 0 && r.Printed.Elapsed >= 2*time.Second {
+			case r.Node.Data && len(r.RPCs) > 0 && r.Printed.Elapsed >= 2*time.Second:
 				// Below TRACE the first line of a read may be its last.
 				x.start.Time = min(x.start.Time, max(p.Start.Time, x.end.Time-int64(r.Printed.Elapsed)))
 			}

@@ -58,7 +58,7 @@ func (l RunLeg) Longest() analysis.PathStep {
 // Phases names the phase that has nearly all of the leg, or the first and the last.
 func (l RunLeg) Phases() string {
 	main := l.Longest().Phase
-	inMain := RunLeg(slices.DeleteFunc(slices.Clone(l), func(s analysis.PathStep) bool { return s.Phase != main }))
+	inMain := slices.DeleteFunc(slices.Clone(l), func(s analysis.PathStep) bool { return s.Phase != main })
 	named := slices.DeleteFunc(slices.Clone(l), func(s analysis.PathStep) bool { return s.Phase == "" })
 	if inMain.Duration() >= l.Duration()*4/5 || len(named) == 0 {
 		return main
@@ -69,7 +69,7 @@ func (l RunLeg) Phases() string {
 // Name is that of the step which is nearly all of the leg, or else sums up its
 // resources. It is empty for a leg of a phase's own time and other small work.
 func (l RunLeg) Name() string {
-	resources := RunLeg(slices.DeleteFunc(slices.Clone(l), func(s analysis.PathStep) bool { return s.Kind != spans.Resource }))
+	resources := slices.DeleteFunc(slices.Clone(l), func(s analysis.PathStep) bool { return s.Kind != spans.Resource })
 	switch longest := l.Longest(); {
 	case longest.Duration >= l.Duration()*4/5 && longest.Kind != spans.Phase && longest.Kind != spans.Run:
 		return longest.Name
