@@ -86,7 +86,9 @@ func TestChartSaysWhatTheLogDoesNotShow(t *testing.T) {
 
 	cut := queueTrace()
 	cut.Root.Timing = spans.Unfinished
-	wantPhrases(t, openTab(t, savedFile(t, cut)).eval(chartReading), "queued ≥ 4")
+	b := openTab(t, savedFile(t, cut))
+	wantPhrases(t, b.eval(chartReading), "queued ≥ 4")
+	wantPhrases(t, b.eval(`$('#chart').innerText`), "omits those still queued")
 
 	bare := walkTrace(1, "k")
 	bare.Root.Children[0].Children = nil

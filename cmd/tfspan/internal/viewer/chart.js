@@ -25,6 +25,8 @@ class Chart {
     this.about = inferred > 0 ? '≈ ' : '';
     /** What marks a queue that may have held more than the log shows. */
     this.atLeast = queuesLogged < resources || axis.tree.root.is('unfinished') ? '≥ ' : '';
+    // Otherwise the queue of a log that is cut off would seem to have run out.
+    byId('queue-note').hidden = !this.hasQueue || !axis.tree.root.is('unfinished');
     byId('chart').classList.toggle('no-slots', !this.hasSlots);
     byId('chart').classList.toggle('no-queue', !this.hasQueue);
     byId('limit').hidden = byId('limit-key').hidden = this.parallelism === 0 || !this.hasSlots;

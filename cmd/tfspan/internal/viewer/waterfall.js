@@ -105,11 +105,11 @@ class Waterfall {
   /**
    * Scrolls as little as will show a span, or centres it if it is far off.
    * @param {Span} span
-   * @param {Span} [keep] a span above it that must stay in view
+   * @param {Span} [keep] a span above it that must stay in view, with two rows of context
    */
   scrollTo(span, keep = span) {
     this.resize();
-    const row = Math.min(this.tree.rows.indexOf(span), this.tree.rows.indexOf(keep) + this.pageRows - 1);
+    const row = Math.min(this.tree.rows.indexOf(span), this.tree.rows.indexOf(keep) + Math.max(0, this.pageRows - 3));
     const top = this.scroller.scrollTop / ROW_HEIGHT;
     const nearest = Math.min(row, Math.max(top, row + 1 - this.pageRows));
     this.scroller.scrollTop = (Math.abs(nearest - top) > this.pageRows ? row - this.pageRows / 2 : nearest) * ROW_HEIGHT;
