@@ -90,6 +90,21 @@ func TestViewDrawsThePathAndTheQueueOnTheBars(t *testing.T) {
 	b.press("E")
 	b.want(seconds(".on-path"), "0-80,80-88")
 
-	b.click(`$('.causes button')`)
+	b.click(`$('.cause button')`)
 	b.want(selectedRow, `module.m["plan"].t.r[10]`)
+}
+
+func TestViewOfARunWithNoCauseOpensOnItsFailure(t *testing.T) {
+	trace := walkTrace(3, "k")
+	for s := range trace.Root.All() { // too short for any cause
+		s.Start, s.End = logStart.Add(s.Start.Sub(logStart)/10), logStart.Add(s.End.Sub(logStart)/10)
+	}
+	failed := trace.Root.Children[0].Children[1]
+	trace.Root.Failed, failed.Failed, failed.Error = true, true, "access denied"
+	trace.Identify()
+
+	b := openTab(t, savedFile(t, trace))
+	b.want(`$$('.cause').length`, "0")
+	wantPhrases(t, b.eval(`$('.opening').textContent`), "access denied")
+	b.want(selectedRow, failed.Name)
 }

@@ -198,7 +198,7 @@ func TestViewKeepsLogTextAsText(t *testing.T) {
 	b := openTab(t, savedFile(t, trace))
 	b.press("e" + kb.Home + kb.ArrowDown + kb.ArrowDown)
 	const shown = "</script><img src=x onerror=\"window.ran=1\"><!--|`@all\\x1b[2J\\u202e"
-	for _, place := range []string{"h1", ".causes", ".warnings", ".findings", ".entry", "#rows", "#details h2", "#details .error", "#details dl"} {
+	for _, place := range []string{"h1", ".opening", ".warnings", ".entry", "#rows", "#details h2", "#details .error", "#details dl"} {
 		wantPhrases(t, b.eval(`$('`+place+`').textContent`), shown)
 	}
 	b.want(`[$$('img').length, window.ran]`, "0,")

@@ -5,13 +5,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tfspan/tfspan/spans"
 	"github.com/tfspan/tfspan/spans/analysis"
 )
 
-// A point is one thing that a report has to say.
-type point struct {
-	subject, message, advice string // the message may start with the subject
-	evidence                 []string
+// A Point is one thing that a report has to say.
+type Point struct {
+	Code                     string // of its cause or finding
+	Subject, Message, Advice string // only a cause has a subject, with which its message may start
+	Evidence                 []string
+	Span                     spans.SpanID // where to look, or zero
 	style                    Style
 }
 
@@ -21,10 +24,10 @@ const noCause = "No one cause stands out: none would save a second and a tenth o
 // pointsOf returns what to say of a run, in order: a failure, the causes, and
 // the findings that the causes do not cover. What the log does not show goes
 // before the causes that are smaller than it.
-func pointsOf(r *analysis.Report) (points []point) {
+func pointsOf(r *analysis.Report) (points []Point) {
 	add := func(code string, applies func(analysis.Finding) bool) {
 		if f := findingOf(r, code); f != nil && applies(*f) {
-			points = append(points, point{message: f.Message, advice: f.Advice})
+			points = append(points, Point{Code: code, Message: f.Message, Advice: f.Advice, Span: f.Span})
 			if code == string(r.Outcome) {
 				points[len(points)-1].style = Red
 			}
@@ -40,7 +43,7 @@ func pointsOf(r *analysis.Report) (points []point) {
 	}
 	add("unexplained", leads)
 	for i, c := range r.Causes {
-		points = append(points, point{subject: c.Subject, message: c.Message, advice: c.Advice, evidence: c.Evidence})
+		points = append(points, Point{Code: c.Code, Subject: c.Subject, Message: c.Message, Advice: c.Advice, Evidence: c.Evidence, Span: c.Span})
 		if i == 0 {
 			add("cut_off", func(analysis.Finding) bool { return c.Code != "hung" })
 			add("unexplained", func(f analysis.Finding) bool { return !leads(f) })
@@ -51,8 +54,8 @@ func pointsOf(r *analysis.Report) (points []point) {
 	}
 	// Throttling that cost little is worth knowing of, but not yet worth a remedy.
 	if f := findingOf(r, "throttling"); f != nil && !slices.ContainsFunc(r.Causes, func(c analysis.Cause) bool { return c.Code == f.Code }) &&
-		!slices.ContainsFunc(points, func(p point) bool { return strings.HasSuffix(p.message, f.Message) }) {
-		points = append(points, point{message: f.Message})
+		!slices.ContainsFunc(points, func(p Point) bool { return strings.HasSuffix(p.Message, f.Message) }) {
+		points = append(points, Point{Code: f.Code, Message: f.Message, Span: f.Span})
 	}
 	return points
 }
@@ -65,14 +68,14 @@ func findingOf(r *analysis.Report, code string) *analysis.Finding {
 }
 
 // largestFinding stands in for a cause. isAlone says that nothing else is said.
-func largestFinding(r *analysis.Report, isAlone bool) []point {
+func largestFinding(r *analysis.Report, isAlone bool) []Point {
 	for _, f := range r.Findings {
 		if f.AtStake > 0 && !slices.Contains([]string{"cut_off", "interrupted"}, f.Code) {
-			return []point{{message: noCause + " " + f.Message, advice: f.Advice}}
+			return []Point{{Message: noCause + " " + f.Message, Advice: f.Advice, Span: f.Span}}
 		}
 	}
 	if isAlone && r.Duration >= time.Second {
-		return []point{{message: noCause}}
+		return []Point{{Message: noCause}}
 	}
 	return nil
 }
@@ -92,54 +95,59 @@ func isExplained(r *analysis.Report) bool {
 	return saving >= length/2
 }
 
-func (pt point) phrases(style Style) []Phrase {
-	if rest, ok := strings.CutPrefix(pt.message, pt.subject+" "); ok && !strings.Contains(pt.subject, " ") {
-		return []Phrase{(Code | style).Of(pt.subject), (pt.style | style).Of(" " + rest)}
+func (pt Point) phrases(style Style) []Phrase {
+	if rest, ok := strings.CutPrefix(pt.Message, pt.Subject+" "); ok && !strings.Contains(pt.Subject, " ") {
+		return []Phrase{(Code | style).Of(pt.Subject), (pt.style | style).Of(" " + rest)}
 	}
-	return []Phrase{(pt.style | style).Of(pt.message)}
+	return []Phrase{(pt.style | style).Of(pt.Message)}
 }
 
-// answer writes the points up to the first cause in full, and the rest in brief.
-func (p *Page) answer(r *analysis.Report, top int) {
+// Answer returns what to say of a run: the points up to the first cause, and the rest.
+func Answer(r *analysis.Report) (opening, rest []Point) {
 	points := pointsOf(r)
-	opening := min(len(points), 1+max(0, slices.IndexFunc(points, func(pt point) bool { return pt.subject != "" })))
-	for i, pt := range points[:opening] {
+	n := min(len(points), 1+max(0, slices.IndexFunc(points, func(pt Point) bool { return pt.Subject != "" })))
+	return points[:n], points[n:]
+}
+
+// answer writes the opening points in full, and the rest in brief.
+func (p *Page) answer(r *analysis.Report, top int) {
+	opening, rest := Answer(r)
+	for i, pt := range opening {
 		if i > 0 {
 			p.Gap()
 		}
 		p.Paragraph(pt.phrases(Bold)...)
 		p.details(pt)
 	}
-	rest := points[opening:]
 	if len(rest) == 0 {
 		return
 	}
 	p.Heading("Also")
 	shown := rest[:min(len(rest), top)]
 	advised := map[string]bool{"": true}
-	for _, pt := range points[:opening] {
-		advised[pt.advice] = true
+	for _, pt := range opening {
+		advised[pt.Advice] = true
 	}
 	for _, pt := range shown {
 		phrases := pt.phrases(0)
-		if top > DefaultTop && len(pt.evidence) > 0 {
-			phrases = append(phrases, Plain(" "+strings.Join(pt.evidence, " ")))
+		if top > DefaultTop && len(pt.Evidence) > 0 {
+			phrases = append(phrases, Plain(" "+strings.Join(pt.Evidence, " ")))
 		}
-		if !advised[pt.advice] {
-			phrases = append(phrases, Faint.Of(" → "+pt.advice))
+		if !advised[pt.Advice] {
+			phrases = append(phrases, Faint.Of(" → "+pt.Advice))
 		}
-		advised[pt.advice] = true
+		advised[pt.Advice] = true
 		p.Item(phrases...)
 	}
 	p.more(len(rest) - len(shown))
 }
 
-func (p *Page) details(pt point) {
-	for _, line := range pt.evidence {
+func (p *Page) details(pt Point) {
+	for _, line := range pt.Evidence {
 		p.Item(Plain(line))
 	}
-	if pt.advice != "" {
-		p.Paragraph(Green.Of("→ " + pt.advice))
+	if pt.Advice != "" {
+		p.Paragraph(Green.Of("→ " + pt.Advice))
 	}
 }
 
@@ -148,9 +156,9 @@ func (p *Page) details(pt point) {
 func Brief(r *analysis.Report) []string {
 	lines := []string{Headline(r) + ": " + mainParts(r.Breakdown, r.Duration, 3)}
 	for i, pt := range pointsOf(r) {
-		lines = append(lines, pt.message)
-		if i == 0 && pt.subject != "" {
-			lines = append(lines, "→ "+pt.advice)
+		lines = append(lines, pt.Message)
+		if i == 0 && pt.Subject != "" {
+			lines = append(lines, "→ "+pt.Advice)
 		}
 	}
 	return lines[:min(len(lines), 4)]

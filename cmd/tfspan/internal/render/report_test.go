@@ -12,31 +12,6 @@ import (
 	"github.com/tfspan/tfspan/spans/analysis"
 )
 
-func TestALongPathKeepsItsSlowSteps(t *testing.T) {
-	var path []analysis.Step
-	for i := range 30 {
-		step := analysis.Step{Span: spans.SpanID{byte(i)}, Address: fmt.Sprintf("t.r[%d]", i), Type: "t", Duration: time.Second, WaitedFor: analysis.Slot}
-		if i == 10 {
-			step.Duration, step.WaitedFor = time.Minute, analysis.Dependency
-		}
-		path = append(path, step)
-	}
-	got := each(Legs(path, DefaultTop), func(l Leg) string { return l.Name() + ", " + words.Duration(l.Duration()) + ", " + l.WaitedFor() })
-	if want := []string{"10 × t, 10.0s, a slot", "t.r[10], 1m00s, a dependency", "19 × t, 19.0s, a slot"}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
-	}
-	if legs := Legs(path, 30); len(legs) != 30 {
-		t.Errorf("%d rows where all 30 fit", len(legs))
-	}
-}
-
-func TestAReplacementNamesItsHalves(t *testing.T) {
-	path := []analysis.Step{{Address: "t.r", Action: "delete"}, {Address: "t.r", Action: "create"}}
-	if got := fmt.Sprint(each(Legs(path, DefaultTop), Leg.Name)); got != "[t.r (delete) t.r (create)]" || path[0].Address != "t.r" {
-		t.Errorf("got %s from %v", got, path)
-	}
-}
-
 func TestRoundedPartsAddUp(t *testing.T) {
 	parts := slices.Repeat([]analysis.Part{{Category: analysis.API, Time: 1400 * time.Microsecond}}, 5)
 	if got := fmt.Sprint(each(partsJSON(parts), func(p partJSON) int64 { return p.MS })); got != "[1 2 1 2 1]" {

@@ -28,7 +28,8 @@ function showRun() {
   chart = new Chart(packed.load, view);
   select(undefined);
   applyFilter();
-  const cause = spanOf(chosen.querySelector('.causes [data-span]'));
+  // A run with no cause opens on what its summary does, such as its failure.
+  const cause = spanOf(chosen.querySelector('.cause [data-span]') ?? chosen.querySelector('.opening [data-span]'));
   if (cause && view.tree.kept?.[cause.index] !== 0) present(cause);
 }
 

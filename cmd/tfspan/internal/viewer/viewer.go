@@ -57,11 +57,10 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"headline":   render.Headline,
 	"facts":      render.Facts,
 	"label":      render.Label,
-	"offPath":    render.OffPath,
 	"retried":    render.Retried,
 	"sharing":    func() string { return render.Sharing },
 	"assumption": func() string { return render.Assumption },
-	"legs":       func(path []analysis.Step) []render.Leg { return render.Legs(path, top) },
+	"legs":       func(r *analysis.Report) []render.RunLeg { return render.RunLegs(r, top) },
 	"rankings":   func(r *analysis.Report) []render.Ranking { return render.Rankings(r, top) },
 	"share":      func(part, whole time.Duration) string { return fmt.Sprintf("%.2f", 100*float64(part)/float64(whole)) },
 	"isSet":      func(id spans.SpanID) bool { return id != spans.SpanID{} },
@@ -109,15 +108,16 @@ func Write(w io.Writer, runs iter.Seq2[*convert.Run, error]) error {
 // A summary is what the template "run" shows.
 type summary struct {
 	*analysis.Report
-	Number   int
-	Warnings []spans.Warning
+	Number        int
+	Opening, Rest []render.Point
 }
 
 // writeRun writes a run's summary and then its spans, which are too many to
 // pass through a template.
 func writeRun(out *bufio.Writer, run *convert.Run) error {
 	report := analysis.Analyze(run.Trace)
-	if err := templates.ExecuteTemplate(out, "run", summary{report, run.Number, run.Trace.Root.Warnings()}); err != nil {
+	opening, rest := render.Answer(report)
+	if err := templates.ExecuteTemplate(out, "run", summary{report, run.Number, opening, rest}); err != nil {
 		return err
 	}
 	fmt.Fprint(out, `<script type="application/json">`)
