@@ -114,6 +114,16 @@ func TestQueuedResourcesAreCountedAndNotRunning(t *testing.T) {
 	}
 }
 
+// linesBefore cuts a text before the first line that holds a mark.
+func linesBefore(t *testing.T, text, mark string) string {
+	t.Helper()
+	before, _, found := strings.Cut(text, mark)
+	if !found {
+		t.Fatalf("no line has %q", mark)
+	}
+	return before[:strings.LastIndexByte(before, '\n')+1]
+}
+
 func warns(run *convert.Run, text string) bool {
 	return slices.ContainsFunc(run.Warnings, func(w convert.Warning) bool { return strings.Contains(w.Message, text) })
 }

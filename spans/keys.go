@@ -54,7 +54,7 @@ const (
 	KeyPhase     = "terraform.phase"            // on both, and on phases: a phase's name
 	KeyAddress   = "terraform.resource.address" // on a resource, whose name it also is
 	KeyType      = "terraform.resource.type"    // on both
-	KeyAction    = "terraform.resource.action"  // on a resource: "create", "read", "update", "replace", "delete", "import", "forget" or "no-op"
+	KeyAction    = "terraform.resource.action"  // on a resource: "create", "read", "update", "replace", "delete", "import", "forget", "invoke" or "no-op"
 	KeyQueuedMS  = "tfspan.queued_ms"           // on a resource, integer: how long it was ready before it got a slot; absent when the log does not show it
 	KeyRequestID = "terraform.request_id"       // on an RPC
 	KeyRPCMethod = "rpc.method"                 // on an RPC: its protocol 6 name

@@ -60,6 +60,11 @@ func appendWindows(all []window, run *facts.Run, p *outline.Phase, r *outline.Re
 	w := whole(p, r)
 	rule, ruled := rpcRules[method]
 	switch imported := r.FirstStep(event.Imported); {
+	case !facts.IsFor(method, r.Node):
+		return all
+	case (method == facts.InvokeAction || method == facts.ListResource) && (r.Ready.Known() || r.Printed.Start.Known()):
+		w.narrowToOutput(p, method)
+		return append(all, w)
 	case method == facts.ImportState && imported >= 0:
 		w.to, w.tightEnd = r.Steps[imported].Pos, true
 		return append(all, w)

@@ -60,6 +60,8 @@ var runPatterns = []corePattern{
 	{"CLI command args: ", argList(mergedArgs)},
 	// backend/local: starting Apply operation
 	{"backend/local: starting ", milestone(OperationStarted, "")},
+	// Service discovery for registry.terraform.io at https://registry.terraform.io/.well-known/terraform.json
+	{"Service discovery for ", milestone(Unsettled, "")},
 	// cloud: starting Plan operation
 	{"cloud: starting ", remoteOperation},
 	{"backend/remote: starting ", remoteOperation},

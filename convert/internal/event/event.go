@@ -116,7 +116,8 @@ const (
 	ChangeDone // some resource's change was written to the state
 	Tick       // the next line after work whose end is not logged
 
-	SentAway // a backend is to carry out Phase on its own machines
+	Unsettled // a line on which no run ends in good order
+	SentAway  // a backend is to carry out Phase on its own machines
 	// The rest are from Terraform's output.
 	Streaming     // a remote operation's output follows
 	PlanShown     // a plan has changes
@@ -334,10 +335,13 @@ type Lock struct {
 }
 
 // A UILine is a line of Terraform's own output about a resource instance. Only
-// -json output gives it a time.
+// -json output gives it a time of its own.
 type UILine struct {
 	Pos
-	Node *Node
+	// Follows is set when Pos is that of the record after which it was printed.
+	Follows bool
+	Still   bool // it only says that the action goes on
+	Node    *Node
 	// Action is as spans.KeyAction has it, or UIRefresh or UIProvision.
 	Action  string
 	End     bool

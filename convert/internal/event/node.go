@@ -18,9 +18,15 @@ type Node struct {
 	Module string
 	Kind   NodeKind
 	// Type is a resource's type, or a provider's source address.
-	Type  string
-	Alias string // a provider's
-	Data  bool   // it is a data source
+	Type   string
+	Alias  string // a provider's
+	Data   bool   // it only reads, as a data source does
+	List   bool   // it is the list block of a query
+	Action bool   // it is an action, which is treated as a resource
+	// Trigger is the Config of the resource that sets off an action, where its
+	// name says so. The action follows that resource, or else runs Before it.
+	Trigger string
+	Before  bool
 
 	Destroy bool // it deletes an object
 	Deposed bool // that object is what create_before_destroy left
@@ -62,6 +68,8 @@ const (
 //
 //	module.app["blue"].aws_iam_role.task[0] (destroy deposed 67a2a594)
 //	module.app.provider["registry.terraform.io/hashicorp/aws"].west (close)
+//	action.aws_lambda_invoke.migrate triggered by aws_db_instance.main (apply - after)
+//	action.aws_lambda_invoke.migrate (instance)
 func parseNode(name string) *Node {
 	length := addressLength(name)
 	n := &Node{Address: name[:length]}
@@ -76,6 +84,13 @@ func parseNode(name string) *Node {
 	} else if dot := strings.LastIndexByte(n.Address, '.'); dot > 0 && shape.IsNumber(n.Address[dot+1:]) {
 		n.Address = n.Address[:dot] + "[" + n.Address[dot+1:] + "]"
 	}
+	trigger, triggered := strings.CutPrefix(role, " triggered by ")
+	if triggered {
+		length := addressLength(trigger)
+		n.Trigger, role = withoutKeys(trigger[:length]), trigger[length:]
+		n.Before = role == " (apply - before)"
+	}
+	invoked := role == invocationRole || triggered && role == ""
 	role = strings.TrimSpace(role)
 	if role != "" && role[0] != '(' {
 		return n
@@ -85,8 +100,18 @@ func parseNode(name string) *Node {
 	n.Close = role == "(close)"
 	n.Group = strings.HasPrefix(role, "(expand") || strings.HasSuffix(role, " state)")
 	n.classify()
+	// An action's other vertices only evaluate its configuration, or hold its invocations.
+	n.Group = n.Group || n.Action && !invoked
 	return n
 }
+
+// BuiltInType is the resource type that Terraform serves without a provider process.
+const BuiltInType = "terraform_data"
+
+const invocationRole = " (instance)"
+
+// Invoke is the action, as spans.KeyAction has it, of a node that is an Action.
+const Invoke = "invoke"
 
 func (n *Node) classify() {
 	n.Config = withoutKeys(n.Address)
@@ -103,8 +128,10 @@ func (n *Node) classify() {
 		n.classifyProvider(parts[1:])
 	case len(parts) == 2 && (parts[0] == "var" || parts[0] == "local" || parts[0] == "output"):
 		n.Kind = ValueNode
-	case len(parts) == 3 && (parts[0] == "data" || parts[0] == "ephemeral"):
-		n.Kind, n.Type, n.Data = ResourceNode, parts[1], true
+	case len(parts) == 3 && (parts[0] == "data" || parts[0] == "ephemeral" || parts[0] == "list"):
+		n.Kind, n.Type, n.Data, n.List = ResourceNode, parts[1], true, parts[0] == "list"
+	case len(parts) == 3 && parts[0] == "action":
+		n.Kind, n.Type, n.Action = ResourceNode, parts[1], true
 	case len(parts) == 2 && parts[0] != "meta" && parts[0] != "provisioner" && parts[0] != "check" && parts[1] != "":
 		n.Kind, n.Type = ResourceNode, parts[0]
 	}

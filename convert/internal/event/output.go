@@ -65,9 +65,16 @@ type progressKind struct {
 	end            bool
 }
 
+const stillPrefix = "Still "
+
 // progressKinds lists what follows "ADDRESS: " in human output.
 var progressKinds = []progressKind{
-	{"Still ", "", false},
+	{stillPrefix + "creating", "create", false},
+	{stillPrefix + "modifying", "update", false},
+	{stillPrefix + "destroying", "delete", false},
+	{stillPrefix + "reading", "read", false},
+	{stillPrefix, "", false},
+	{"Provisioning with '", UIProvision, false},
 	{"Refreshing state...", UIRefresh, false},
 	{"Creating...", "create", false},
 	{"Modifying...", "update", false},
@@ -98,6 +105,7 @@ func progressKindOf(message string) int {
 
 // Creation complete after 1m2s [id=vpc-3706df79]
 // Refreshing state... (ID: vpc-3706df79)
+// Provisioning with 'local-exec'...
 func progressLine(l *line, address, message string) Event {
 	node, _ := l.resource(address)
 	kind := progressKinds[progressKindOf(message)]
@@ -105,7 +113,18 @@ func progressLine(l *line, address, message string) Event {
 		return nil
 	}
 	e := &UILine{Pos: Pos{Line: l.Line}, Node: node, Action: kind.action, End: kind.end, Elapsed: -1}
+	if l.Known() && l.Line != 0 && !l.Coarse {
+		e.Pos, e.Follows = l.Pos, true
+	}
 	rest := strings.TrimRight(message[len(kind.prefix):], " ")
+	if e.Still = strings.HasPrefix(message, stillPrefix); e.Still {
+		return e
+	}
+	if kind.action == UIProvision {
+		name, _, _ := strings.Cut(rest, "'")
+		e.Provisioner = l.name(name)
+		return e
+	}
 	if after, ok := strings.CutPrefix(rest, " after "); ok {
 		word, _, _ := strings.Cut(after, " ")
 		if elapsed, err := time.ParseDuration(word); err == nil {

@@ -16,6 +16,12 @@ func jsonOutput(l *line) Event {
 	switch operation {
 	case "apply", "refresh", "provision":
 		return jsonProgress(l, operation, stage, gjson.Parse(l.field("hook")))
+	// {…,"hook":{"action":{"addr":"action.aws_lambda_invoke.migrate",…},…},"type":"action_start"}
+	case "action":
+		return jsonTurn(l, l.node(gjson.Get(l.field("hook"), "action.addr").Str+invocationRole), stage, Invoke)
+	// {…,"list_start":{"address":"list.aws_instance.all",…},"type":"list_start"}
+	case "list":
+		return jsonTurn(l, l.node(gjson.Get(l.field("list_"+stage), "address").Str), stage, "read")
 	case "diagnostic":
 		if diagnostic := gjson.Parse(l.field("diagnostic")); diagnostic.Get("severity").Str == "error" {
 			node, _ := l.resource(diagnostic.Get("address").Str)
@@ -34,7 +40,7 @@ func jsonOutput(l *line) Event {
 
 func jsonProgress(l *line, operation, stage string, hook gjson.Result) Event {
 	node, _ := l.resource(hook.Get("resource.addr").Str)
-	if node == nil || stage != "start" && stage != "complete" && stage != "errored" {
+	if node == nil || !isStartOrEnd(stage) {
 		return nil
 	}
 	e := &UILine{Pos: l.Pos, Node: node, End: stage != "start", Elapsed: -1, ID: token.NewID(hook.Get("id_value").Str)}
@@ -47,4 +53,16 @@ func jsonProgress(l *line, operation, stage string, hook gjson.Result) Event {
 		e.Action, e.Provisioner = UIProvision, l.name(hook.Get("provisioner").Str)
 	}
 	return e
+}
+
+// jsonTurn reads the start or the end of what has no id.
+func jsonTurn(l *line, node *Node, stage, action string) Event {
+	if !node.IsInstance() || !isStartOrEnd(stage) {
+		return nil
+	}
+	return &UILine{Pos: l.Pos, Node: node, Action: action, End: stage != "start", Elapsed: -1}
+}
+
+func isStartOrEnd(stage string) bool {
+	return stage == "start" || stage == "complete" || stage == "errored"
 }

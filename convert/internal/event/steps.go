@@ -35,6 +35,8 @@ var stepPatterns = []corePattern{
 	// readDataSource: data.aws_ami.base configuration is complete, so reading from provider
 	{"readDataSource: ", step(Reading)},
 	{"EvalReadData: ", step(Reading)},
+	// NodePlannableResourceInstance: listing resources for list.aws_instance.all
+	{"NodePlannableResourceInstance: listing resources for ", step(Working)},
 	{"Starting apply for ", step(ApplyStarted)},
 	{"NodeAbstractResourceInstance.writeResourceInstanceState to ", stateWrittenLine},
 	{"EvalWriteState: writing current state object for ", step(Returned)},

@@ -133,6 +133,9 @@ type coreRequest struct {
 
 func retryingClientLine(method string) pattern {
 	return func(l *line, rest string) Event {
+		if _, after, _ := strings.Cut(rest, " "); strings.HasPrefix(after, "request failed: ") {
+			return &Milestone{Pos: l.Pos, Kind: Unsettled}
+		}
 		if strings.Contains(rest, " ") {
 			return announcedRetry(l, Origin{Core: true}, method+" http"+rest)
 		}

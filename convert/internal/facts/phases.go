@@ -27,6 +27,7 @@ type Phase struct {
 	Visits      []*Visit
 	Awaits      []Await
 	Declared    []Declaration
+	Triggers    []*event.Node // the vertices that tie an action to a resource
 	References  []*event.References
 	Configs     map[string]Config // by name
 	Served      map[string]string // the name of each node's Config, by the node's
@@ -59,7 +60,7 @@ func (p *Phase) clone() *Phase {
 	c := *p
 	c.Checks, c.Visits, c.Configs, c.Served = slices.Clone(p.Checks), cloneEach(p.Visits), maps.Clone(p.Configs), maps.Clone(p.Served)
 	c.Awaits, c.Declared, c.References = slices.Clone(p.Awaits), slices.Clip(p.Declared), slices.Clip(p.References)
-	c.SlowValues, c.ChangesDone = slices.Clip(p.SlowValues), slices.Clip(p.ChangesDone)
+	c.Triggers, c.SlowValues, c.ChangesDone = slices.Clip(p.Triggers), slices.Clip(p.SlowValues), slices.Clip(p.ChangesDone)
 	for _, v := range c.Visits {
 		v.Steps, v.Provisioning = slices.Clip(v.Steps), slices.Clone(v.Provisioning)
 	}
@@ -116,6 +117,8 @@ func (r *Run) addMilestone(e *event.Milestone) {
 		}
 	case event.Completed:
 		r.Completed = e.Pos
+	case event.Unsettled:
+		r.Unsettled = e.Pos
 	case event.SentAway:
 		r.beginPhase(e.Phase, e.Pos).Remote = true
 	case event.Streaming, event.PlanShown, event.NoChangeShown:
@@ -165,6 +168,9 @@ func (p *Phase) addNeeds(e *event.Needs) {
 	}
 	p.Configs[e.Provider.Config] = p.config(e.Provider)
 	p.Served[e.Node.Config] = e.Provider.Config
+	if e.Node.Trigger != "" {
+		p.Triggers = append(p.Triggers, e.Node)
+	}
 	if e.Node.IsInstance() && (p.Announced == spans.PhaseApply || p.Announced == spans.PhaseValidate) && !e.Coarse {
 		p.Declared = append(p.Declared, Declaration{e.Pos, e.Node})
 	}

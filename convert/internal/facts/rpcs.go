@@ -12,6 +12,8 @@ const (
 	ApplyChange       = "ApplyResourceChange"
 	ConfigureProvider = "ConfigureProvider"
 	ImportState       = "ImportResourceState"
+	InvokeAction      = "InvokeAction"
+	ListResource      = "ListResource"
 	PlanChange        = "PlanResourceChange"
 	ReadDataSource    = "ReadDataSource"
 	ReadResource      = "ReadResource"
@@ -37,6 +39,12 @@ func (c *RPC) IsIntrospection() bool { return strings.HasPrefix(c.Method, "Get")
 // MayCall reports whether a provider makes API calls in such an RPC.
 func (c *RPC) MayCall() bool {
 	return !c.IsIntrospection() && !strings.HasPrefix(c.Method, "Validate") && !strings.HasPrefix(c.Method, "Upgrade")
+}
+
+// IsFor reports whether an RPC's method suits a node of its type. An action or a
+// list may have the name of a resource type.
+func IsFor(method string, node *event.Node) bool {
+	return strings.Contains(method, "Action") == node.Action && strings.Contains(method, ListResource) == node.List
 }
 
 // RPCIndex returns the index in RPCs of the one with a tf_req_id.

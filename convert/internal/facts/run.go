@@ -37,12 +37,14 @@ type Run struct {
 	Pauses    []*event.Pause
 	WorkLines []WorkLine
 	UILines   []*event.UILine       // those that were mixed into the log
+	Resumed   []event.Pos           // the first event with a time after each stretch of them
 	Shown     []event.MilestoneKind // how far the output that was mixed into the log got
 	Failures  []*event.Failure
 	Flaws     []event.Flaw
 
 	Operations  int       // how many plan, apply or refresh operations began
 	Completed   event.Pos // the last sign of an orderly end, if nothing has begun since
+	Unsettled   event.Pos // the last line that more must follow
 	Interrupted bool
 	StepsSeen   [event.Provisioning + 1]bool // by kind
 	LogsEnds    bool                         // the log says when vertices end, as it does at TRACE from 0.11
@@ -81,7 +83,7 @@ func (r *Run) Clone() *Run {
 	c.Plugins, c.RPCs, c.rpcByID = r.Plugins.clone(), cloneEach(r.RPCs), maps.Clone(r.rpcByID)
 	c.Requests, c.Responses = slices.Clip(r.Requests), slices.Clone(r.Responses)
 	c.WorkLines, c.UILines, c.Failures = slices.Clip(r.WorkLines), slices.Clip(r.UILines), slices.Clip(r.Failures)
-	c.Shown = slices.Clip(r.Shown)
+	c.Shown, c.Resumed = slices.Clip(r.Shown), slices.Clip(r.Resumed)
 	c.Locks, c.Pauses, c.calledPhases = slices.Clip(r.Locks), slices.Clip(r.Pauses), slices.Clip(r.calledPhases)
 	c.Flaws = slices.Clone(r.Flaws)
 	return &c
@@ -111,6 +113,7 @@ func (r *Run) Add(e event.Event) error {
 		r.addFailure(e)
 	default:
 		r.Substantial = r.Substantial || e.At().Known()
+		r.resume(*e.At())
 		r.addLogged(e, pending)
 	}
 	if r.size > MaxSpans {
@@ -163,6 +166,16 @@ func (r *Run) addLogged(e event.Event, pending *event.Failure) {
 		if !e.Got {
 			r.size++
 		}
+	}
+}
+
+func (r *Run) resume(at event.Pos) {
+	if len(r.UILines) == 0 || !at.Known() {
+		return
+	}
+	printed := r.UILines[len(r.UILines)-1].Line
+	if n := len(r.Resumed); at.Line > printed && (n == 0 || r.Resumed[n-1].Line <= printed) {
+		r.Resumed = append(r.Resumed, at)
 	}
 }
 

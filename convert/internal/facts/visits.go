@@ -141,7 +141,12 @@ func (p *Phase) leaveResource(e *event.Vertex, pending *event.Failure) {
 		}
 		return
 	}
-	v := p.Visits[stack[len(stack)-1]]
+	// Invocations of one action share a name, and are taken to end in the order that they began.
+	at, rest := len(stack)-1, stack[:len(stack)-1]
+	if e.Node.Action {
+		at, rest = 0, stack[1:]
+	}
+	v := p.Visits[stack[at]]
 	if !v.Done.Known() && !v.Holder {
 		p.busy--
 	}
@@ -155,7 +160,7 @@ func (p *Phase) leaveResource(e *event.Vertex, pending *event.Failure) {
 	case event.Evaluated:
 		v.Done, v.LoggedFailure = e.Pos, cmp.Or(v.LoggedFailure, pending)
 	case event.Done:
-		v.Done, p.visiting[e.Node] = e.Pos, stack[:len(stack)-1]
+		v.Done, p.visiting[e.Node] = e.Pos, rest
 		if len(stack) == 1 {
 			delete(p.visiting, e.Node)
 		}
@@ -196,6 +201,9 @@ func (r *Run) addFailure(e *event.Failure) {
 		}
 	case !e.Node.Group && r.inWalk():
 		v := r.Current().visitFor(e.Node.Address)
+		if open := r.Current().visiting[e.Node]; e.Node.Action && len(open) > 0 {
+			v = r.Current().Visits[open[0]] // its end comes next
+		}
 		// In a traced walk, an address with no visit is the resource of the instance that failed.
 		if v == nil && !r.Current().Traced {
 			v = r.newVisit(e.Node)

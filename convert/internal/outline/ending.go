@@ -30,7 +30,7 @@ func judgeEnding(r *Run, printed printedRun, openWork *event.Work) Ending {
 	case arrived || open:
 	case slices.ContainsFunc(run.Phases, func(p *facts.Phase) bool { return p.Remote }):
 		// The log stops where the remote run begins, so only the output can tell.
-		e.Unseen = len(printed.shown)+len(printed.lines)+len(printed.failures) == 0 && r.Invocation == nil
+		e.Unseen = printed.isEmpty() && r.Invocation == nil
 		arrived = e.Unseen || printed.concludes(r.Command())
 	default:
 		arrived = !endsInCall(run) && reachedLastPhase(r, openWork)
@@ -43,7 +43,8 @@ func judgeEnding(r *Run, printed printedRun, openWork *event.Work) Ending {
 	crashed := slices.ContainsFunc(e.Failures, func(f *event.Failure) bool { return f.Crash })
 	stopped := crashed || !open && (len(e.Failures) > 0 || run.Interrupted || r.Invocation != nil)
 	e.Unfinished = run.End.Truncated || !arrived && !stopped
-	e.LeftOpen = e.Unfinished || crashed
+	// Core prints a provider's panic as it would its own, but after an orderly end.
+	e.LeftOpen = e.Unfinished || crashed && (open || !slices.ContainsFunc(e.Failures, isSymptom))
 	return e
 }
 
@@ -75,8 +76,8 @@ func (printed printedRun) concludes(command string) bool {
 // endsInCall reports whether the last thing that Terraform did was a call of its
 // own that awaits an answer or another attempt.
 func endsInCall(run *facts.Run) bool {
-	var last int32
-	pending := false
+	last := run.Unsettled.Line
+	pending := last == run.End.Line
 	for _, e := range run.Requests {
 		if e.Core && e.Line > last {
 			last, pending = e.Line, !e.Unanswered
@@ -85,6 +86,12 @@ func endsInCall(run *facts.Run) bool {
 	for _, e := range run.Responses {
 		if e.Core && e.Line >= last {
 			last, pending = e.Line, e.Throttled || e.Status >= http.StatusInternalServerError || e.Status == 0 && e.ErrorType != ""
+		}
+	}
+	// The attempt after an announced wait may have no line, but any later line shows that it was made.
+	for _, e := range run.Pauses {
+		if e.Core && e.Line >= last {
+			last, pending = e.Line, run.End.Time < e.End().Time
 		}
 	}
 	return pending && !slices.ContainsFunc(run.WorkLines, func(w facts.WorkLine) bool { return w.Line > last && (w.Work != nil || w.BeginsPhase) })

@@ -42,6 +42,11 @@ const (
 	asDestroyer // an instance being deleted
 	asModuleEnd
 	asReversed // a block, in the order of destruction
+	// The rest are for the edges of actions: all of a block's instances, and the
+	// actions that it sets off.
+	asInstances
+	asActionsBefore
+	asActionsAfter
 )
 
 // Graph builds the phase's graph.
@@ -59,6 +64,7 @@ func (p *Phase) Graph() *Graph {
 			block.Resources, deletes = append(block.Resources, r), true
 		}
 	}
+	g.addTriggers(p)
 	if deletes && !stored {
 		g.reverse()
 	}

@@ -19,7 +19,7 @@ func (p *Phase) limitByDependents() {
 	}
 	var starts []begun
 	for _, r := range p.Resources {
-		if r.Declared.Known() {
+		if r.Declared.Known() && !r.Node.Action {
 			starts = append(starts, begun{r.Declared, r})
 		} else if len(r.Steps) > 0 && !r.Deletes {
 			starts = append(starts, begun{r.Steps[0].Pos, r})
@@ -32,7 +32,7 @@ func (p *Phase) limitByDependents() {
 	var limitDeps func(v *Vertex, at event.Pos)
 	limitDeps = func(v *Vertex, at event.Pos) {
 		for _, dep := range v.Deps {
-			if limited[dep.Index] || dep.role == asDestroyer {
+			if limited[dep.Index] || dep.role == asDestroyer || dep.role >= asInstances {
 				continue
 			}
 			limited[dep.Index] = true

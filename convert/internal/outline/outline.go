@@ -42,8 +42,17 @@ func New(observed *facts.Run, output []event.Event, invocation *Invocation) *Run
 	for _, p := range r.Phases {
 		p.listResources()
 	}
-	printed := readOutput(observed, output)
-	r.Output = printed.applyTo(r.Phases, observed)
+	work, printed := replayWork(observed), mixedOutput(observed)
+	if len(output) > 0 {
+		var own printedRun
+		own, r.Output = r.ownOutput(output, judgeEnding(r, printed, work.open))
+		printed = printed.with(own)
+	}
+	r.Output.Present = slices.ContainsFunc(printed.lines, func(line *event.UILine) bool { return !line.Still })
+	printed.applyTo(r.Phases, observed)
+	for _, p := range r.Phases {
+		p.addTriggered()
+	}
 	blamePrintedErrors(r.Phases, printed.failures)
 	for _, p := range r.Phases {
 		p.limitByDependents()
@@ -52,8 +61,8 @@ func New(observed *facts.Run, output []event.Event, invocation *Invocation) *Run
 	if refusal := lockRefusal(r); refusal != nil && len(printed.failures) == 0 {
 		printed.failures = append(printed.failures, refusal)
 	}
-	work := replayWork(observed)
 	r.Ending = judgeEnding(r, printed, work.open)
+	r.explainCrashes()
 	if r.LeftOpen {
 		r.Queued = r.Last().setAsideQueued(observed)
 	}

@@ -27,9 +27,20 @@ type Resource struct {
 // Printed is what Terraform's output says of a resource.
 type Printed struct {
 	ID           token.ID
-	Start, End   event.Pos     // from -json output
-	Elapsed      time.Duration // from human output; negative if unknown
-	Provisioners []Work
+	Start, End   event.Pos           // from -json output, unless Rough
+	Rough        bool                // they are where human output lies among the log's lines
+	Elapsed      time.Duration       // from human output; negative if unknown
+	Provisioners []Work              // from -json output
+	Untimed      *UntimedProvisioner // from human output; may be nil
+}
+
+// An UntimedProvisioner stands for all of a resource's provisioners, where only
+// their names are known.
+type UntimedProvisioner struct {
+	Name string // empty if they differ
+	// Elapsed is a deletion's whole printed time, or negative. Its provisioners
+	// come before its first line, so Printed.Elapsed is left unknown.
+	Elapsed time.Duration
 }
 
 // Provisioners returns the runs of its provisioners. The last may lack an End.
@@ -39,12 +50,13 @@ func (r *Resource) Provisioners() []Work {
 	}
 	var all []Work
 	for _, p := range r.Provisioning {
-		all = append(all, provisionerWork(p.Provisioner, p.Start, p.End))
+		all = append(all, ProvisionerWork(p.Provisioner, p.Start, p.End))
 	}
 	return all
 }
 
-func provisionerWork(name string, start, end event.Pos) Work {
+// ProvisionerWork returns the run of a provisioner, whose name may be empty.
+func ProvisionerWork(name string, start, end event.Pos) Work {
 	return Work{spans.StepProvisioner, strings.TrimSpace("provisioner " + name), start, end, spans.Inferred}
 }
 
@@ -61,6 +73,9 @@ func (p *Phase) add(v *facts.Visit) *Resource {
 	r := &Resource{
 		Visit: v, Action: v.LoggedAction, Deletes: v.LoggedDelete || v.Node.Destroy, Failure: v.LoggedFailure,
 		Limit: v.NextVisit, Printed: Printed{Elapsed: -1},
+	}
+	if v.Node.Action {
+		r.Action = event.Invoke
 	}
 	p.Resources, p.byAddress[v.Node.Address] = append(p.Resources, r), append(p.byAddress[v.Node.Address], r)
 	return r

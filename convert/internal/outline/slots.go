@@ -75,7 +75,7 @@ func (p *Phase) setAsideQueued(run *facts.Run) int {
 		case r.Holdup != nil:
 			queued[r] = r.Holdup.Ongoing && s.contended && s.lastTaker == 0
 		case !r.IsOpen():
-		case s.free > 0 && (!logsSteps || overtaken || idle || s.importing[r.Node.Type] > 0):
+		case s.free > 0 && (!logsSteps || r.Node.Action || overtaken || idle || s.importing[r.Node.Type] > 0):
 			s.free--
 			s.importing[r.Node.Type]--
 		default:

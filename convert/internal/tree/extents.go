@@ -31,6 +31,8 @@ func findExtents(run *outline.Run, p *attribute.Phase) []extent {
 		x.mayRunOn = run.LeftOpen && p.Phase == run.Last() && !r.Limit.Known() && r.Failure == nil &&
 			(r.Host.Process == nil || !r.Host.Process.Exited())
 		switch {
+		case !x.start.Known() && x.mayRunOn && r.Deletes && r.Printed.Untimed != nil && r.Printed.Untimed.Elapsed < 0:
+			x.start, x.end, x.timing = p.End, p.End, spans.Unfinished // in a provisioner, whose start is found later
 		case !x.start.Known():
 		case r.Done.Known():
 			x.end, x.timing = r.Done, spans.Logged
@@ -46,17 +48,21 @@ func findExtents(run *outline.Run, p *attribute.Phase) []extent {
 			x.end, x.timing = lastSign(r, x.start), spans.Unfinished
 		case r.Printed.Start.Known() && r.Printed.End.Known() && (r.Action != "" || p.Name == spans.PhaseApply):
 			x.end, x.timing = r.Printed.End, spans.Logged
+			if r.Printed.Rough {
+				x.timing = spans.Inferred
+			}
+			if !r.Node.Action { // which writes no state
+				changes = append(changes, x)
+			}
+		case r.Applied():
+			x.end, x.timing = lastSign(r, x.start), spans.Inferred
 			changes = append(changes, x)
 		default:
 			x.end, x.timing = lastSign(r, x.start), spans.Inferred
-			switch {
-			case r.Applied():
-				changes = append(changes, x)
-			case x.mayRunOn && x.isUnderWay(p.Phase):
+			if x.mayRunOn && x.isUnderWay(p.Phase) {
 				x.timing = spans.Unfinished
-			case r.Node.Data && len(r.RPCs) > 0 && r.Printed.Elapsed >= 2*time.Second:
-				// Below TRACE the first line of a read may be its last.
-				x.start.Time = min(x.start.Time, max(p.Start.Time, x.end.Time-int64(r.Printed.Elapsed)))
+			} else {
+				x.stretchToPrinted(p.Phase)
 			}
 		}
 	}
@@ -65,6 +71,24 @@ func findExtents(run *outline.Run, p *attribute.Phase) []extent {
 		fitSlots(extents, run.Facts.Parallelism())
 	}
 	return extents
+}
+
+// stretchToPrinted gives its printed length to a resource of which the log has
+// only a few of the provider's lines.
+func (x *extent) stretchToPrinted(p *outline.Phase) {
+	elapsed := int64(x.Printed.Elapsed)
+	if x.end.Time-x.start.Time >= elapsed-int64(time.Second) {
+		return
+	}
+	from, to := p.Start, p.End
+	if process := x.Host.Process; process != nil {
+		from, to = process.Start, process.End
+	}
+	// Below TRACE the first line of a read may be its last.
+	if !x.Node.Data {
+		x.end.Time = max(x.end.Time, min(x.start.Time+elapsed, to.Time, p.End.Time))
+	}
+	x.start.Time = min(x.start.Time, max(x.end.Time-elapsed, from.Time, p.Start.Time))
 }
 
 // startOf finds when a resource took its slot. Nothing logs that, but only a

@@ -13,10 +13,12 @@ import (
 const maxLinks = 32
 
 // link gives each resource span its links, once the spans have their final times.
-func link(p *outline.Phase, resources map[*outline.Resource]*spans.Span) {
+// It returns the deletions that by those times began before a dependency ended.
+func link(p *outline.Phase, resources map[*outline.Resource]*spans.Span) (early map[*spans.Span]bool) {
 	if len(p.Resources) < 2 {
-		return
+		return nil
 	}
+	early = map[*spans.Span]bool{}
 	graph := p.Graph()
 	l := linker{resources, make([]vertexLinks, len(graph.Vertices))}
 	for r := range resources {
@@ -31,7 +33,9 @@ func link(p *outline.Phase, resources map[*outline.Resource]*spans.Span) {
 		}
 		own, block := graph.VerticesOf(r)
 		// One half of a replacement waits for the other.
-		links := append(l.spansOf(p.VisitsTo(r.Node.Address)), l.waitsFor(own)...)
+		links := l.spansOf(p.VisitsTo(r.Node.Address))
+		halves := len(links)
+		links = append(links, l.waitsFor(own)...)
 		if block != nil {
 			links = append(links, l.waitsFor(block)...)
 		}
@@ -40,10 +44,13 @@ func link(p *outline.Phase, resources map[*outline.Resource]*spans.Span) {
 		if r.Ready.Coarse || len(r.Steps) > 0 && r.Steps[0].Coarse {
 			slack = time.Second
 		}
-		s.Links = lastToEnd(slices.DeleteFunc(links, func(dep *spans.Span) bool {
-			return dep.End.Sub(s.Start) > slack || !startsFirst(dep, s)
-		}))
+		overlaps := func(dep *spans.Span) bool { return dep.End.Sub(s.Start) > slack || !startsFirst(dep, s) }
+		if r.Deletes && slices.ContainsFunc(links[halves:], overlaps) {
+			early[s] = true
+		}
+		s.Links = lastToEnd(slices.DeleteFunc(links, overlaps))
 	}
+	return early
 }
 
 func startsFirst(a, b *spans.Span) bool { return cmp.Or(a.Start.Compare(b.Start), a.Line-b.Line) < 0 }

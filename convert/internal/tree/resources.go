@@ -51,6 +51,7 @@ func (b *builder) resourceSpan(p *attribute.Phase, x *extent) *spans.Span {
 		w.End = cmp.Or(w.End, x.end)
 		workSpan(s, w)
 	}
+	addCreationProvisioner(s, x)
 	return s
 }
 

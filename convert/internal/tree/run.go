@@ -35,7 +35,7 @@ func runSpan(run *outline.Run) *spans.Span {
 	if observed.Command == nil && command != "" {
 		s.Attrs.SetBool(spans.KeyCommandInferred, true)
 	}
-	if observed.Command != nil && slices.Contains([]string{"plan", "apply", "destroy", "refresh", "import"}, command) {
+	if observed.Command != nil && slices.Contains([]string{"plan", "apply", "destroy", "refresh", "import", "query"}, command) {
 		s.Attrs.SetInt(spans.KeyParallelism, int64(observed.Parallelism()))
 	}
 	s.Attrs.SetStr(spans.KeyLogLevel, observed.End.Level.String())

@@ -38,7 +38,7 @@ func Build(run *attribute.Run) *spans.Trace {
 	b.failRun()
 	fitRun(b.root)
 	for i, p := range run.Phases {
-		link(p.Phase, resources[i])
+		b.addDeletionProvisioners(p, resources[i], link(p.Phase, resources[i]))
 	}
 	trace := &spans.Trace{Root: b.root}
 	trace.Sort()
