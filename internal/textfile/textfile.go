@@ -7,6 +7,7 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -22,21 +23,26 @@ const (
 // ErrExpansion is the error for gzip data past [MaxExpansion].
 var ErrExpansion = fmt.Errorf("the gzip data expands more than %d-fold, which is past the limit; if it is a real file, unpack it first", MaxExpansion)
 
-// readBytes is how much is asked of the file at a time.
-const readBytes = 256 << 10
+// readBytes is how much is asked of the file at a time. A caller that asks for
+// as much is spared a copy.
+const readBytes = 64 << 10
 
 // Open returns the text of a file, undoing gzip and the encoding that a byte
 // order mark announces. Gzip data that ends early gives io.ErrUnexpectedEOF.
 func Open(file io.Reader) (io.Reader, error) {
 	packed := &counter{Reader: file}
 	buffered := bufio.NewReaderSize(packed, readBytes)
-	var data io.Reader = buffered
+	data := buffered
 	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
 		unpacked, err := gzip.NewReader(buffered)
 		if err != nil {
 			return nil, fmt.Errorf("damaged gzip data: %w", err)
 		}
-		data = &expansionLimit{packed, counter{Reader: unpacked}}
+		data = bufio.NewReader(&expansionLimit{packed, counter{Reader: unpacked}})
+	}
+	// Every mark starts outside ASCII, and the decoder copies all it is given twice.
+	if first, _ := data.Peek(1); len(first) == 1 && first[0] < utf8.RuneSelf {
+		return data, nil
 	}
 	return transform.NewReader(data, unicode.BOMOverride(transform.Nop)), nil
 }

@@ -105,7 +105,7 @@ func (p *Parser) Parse(rec *record.Record) Parsed {
 	}
 
 	// Terminal output is taken out first, so that it cannot pass for a field.
-	if rec.JSON == "" {
+	if rec.JSON == "" && !rec.OneLine {
 		var output []string
 		rec.Text, output = splitOutput(rec.Text)
 		for _, text := range output {

@@ -33,7 +33,7 @@ func relayedLine(l *line, binary, text string) Event {
 	rec := l.rec
 	stage, isBoundary := rpcBoundary(text)
 	// Most of a TRACE log is the SDK talking to itself.
-	if rec.Level == record.Trace && !isBoundary && strings.IndexByte(text, '\n') < 0 && !mayMatter(text) {
+	if rec.Level == record.Trace && !isBoundary && (rec.OneLine || strings.IndexByte(text, '\n') < 0) && !mayMatter(text) {
 		return nil
 	}
 	name, _ := splitBinaryName(binary)

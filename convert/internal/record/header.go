@@ -178,8 +178,18 @@ func parseClock(s string, dateMark, timeMark byte) (seconds int64, ok bool) {
 	if year > 99 || month < 1 || month > 12 || day < 1 || day > 31 || hour > 23 || minute > 59 || second > 60 {
 		return 0, false
 	}
-	return time.Date(2000+year, time.Month(month), day, hour, minute, second, 0, time.UTC).Unix(), true
+	return monthStarts[year][month-1] + int64((((day-1)*24+hour)*60+minute)*60+second), true
 }
+
+// monthStarts saves a call of time.Date on every line.
+var monthStarts = func() (starts [100][12]int64) {
+	for year := range starts {
+		for month := range starts[year] {
+			starts[year][month] = time.Date(2000+year, time.Month(month+1), 1, 0, 0, 0, 0, time.UTC).Unix()
+		}
+	}
+	return starts
+}()
 
 // twoDigits returns the number at s[i:i+2], or 100 if there is none.
 func twoDigits(s string, i int) int {

@@ -57,7 +57,7 @@ func (j *joiner) close(p *pipeline) {
 	if len(j.lines) == 0 {
 		return
 	}
-	if len(j.lines) > 1 {
+	if j.open.OneLine = len(j.lines) == 1; !j.open.OneLine {
 		j.open.Text = strings.Join(j.lines, "\n")
 	}
 	clear(j.lines)

@@ -1,9 +1,6 @@
 package record
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // A pipeline makes records of lines. Each of its stages, listed in order, hands
 // on what it is given at once unless it needs later lines to judge it.
@@ -53,6 +50,7 @@ func (p *pipeline) flush() {
 	p.splitter.flush(p)
 	p.doubles.flush(p)
 	p.repeats.flush(p)
+	p.repeats = repeats{} // the run's trace is built next, and needs the memory
 	p.joiner.close(p)
 	p.timeline.flush(p)
 }
@@ -82,10 +80,10 @@ func (p *pipeline) unwrap(l *line) {
 
 // trimPadding drops what a terminal adds. A fragment may end in a space of its own.
 func trimPadding(text string) string {
-	if len(text) >= minFragmentBytes {
-		return text
+	for text != "" && len(text) < minFragmentBytes && (text[len(text)-1] == ' ' || text[len(text)-1] == '\t') {
+		text = text[:len(text)-1]
 	}
-	return strings.TrimRight(text, " \t")
+	return text
 }
 
 // finish takes a record that has all its lines.

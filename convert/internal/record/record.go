@@ -48,8 +48,10 @@ type Record struct {
 	// zone. Time then reads the clock as if it were UTC.
 	Coarse bool
 	// Cut is set when the input, or its run, ends inside the record's last line.
-	Cut   bool
-	Level Level
+	Cut bool
+	// OneLine is set when Text is known to have no newline, which spares a search.
+	OneLine bool
+	Level   Level
 
 	// Logger is the name of a plugin's or a backend's logger, or in JSON
 	// whatever @module holds. It is empty on core's own lines.
@@ -67,8 +69,10 @@ type Record struct {
 
 // Head returns the first line of Text.
 func (r *Record) Head() string {
-	head, _, _ := strings.Cut(r.Text, "\n")
-	return head
+	if r.OneLine {
+		return r.Text
+	}
+	return r.Text[:lineLength(r.Text)]
 }
 
 const timestampKey = "timestamp="

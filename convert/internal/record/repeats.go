@@ -32,7 +32,14 @@ const (
 
 var lineSeed = maphash.MakeSeed()
 
-func hashLine(e *entry) uint32 { return uint32(maphash.String(lineSeed, e.text)) }
+// hashLine goes by a line's time, length and end, which is quicker than all of it.
+func hashLine(e *entry) uint32 {
+	hash := maphash.String(lineSeed, e.text[max(0, len(e.text)-128):]) + uint64(len(e.text))
+	if e.isHeader {
+		hash += uint64(e.header.Time)
+	}
+	return uint32(hash)
+}
 
 func (r repeats) clone() repeats {
 	r.seen, r.latest, r.origins, r.held = slices.Clip(r.seen), slices.Clone(r.latest), slices.Clone(r.origins), slices.Clone(r.held)
@@ -133,6 +140,9 @@ func (r *repeats) pass(p *pipeline, e *entry, hash uint32) {
 	}
 	block := len(r.seen) / linesPerBlock
 	if block == len(r.latest) {
+		if len(r.seen)+linesPerBlock > cap(r.seen) {
+			r.seen = slices.Grow(r.seen, max(linesPerBlock, len(r.seen))) // append would copy it five times over
+		}
 		r.latest = append(r.latest, 0)
 		r.latest[block] = r.latest[max(0, block-1)]
 	}

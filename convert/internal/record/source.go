@@ -25,7 +25,7 @@ var (
 	ErrInputTooLong  = fmt.Errorf("the log is longer than the limit of %d GiB; split it between runs", MaxInputBytes>>30)
 )
 
-const minReadBytes = 16 << 10
+const minReadBytes = 64 << 10
 
 // A source yields the lines of a file as clean UTF-8. It reads only when it has
 // no whole line left.
@@ -61,7 +61,8 @@ func (s *source) next(l *line) error {
 		}
 		s.err = s.read()
 	}
-	text, rest, whole := strings.Cut(s.block, "\n")
+	end := lineLength(s.block)
+	text, rest, whole := s.block[:end], s.block[min(end+1, len(s.block)):], end < len(s.block)
 	from := s.offset
 	s.number++
 	s.offset += int64(len(s.block) - len(rest))

@@ -16,8 +16,11 @@ type splitter struct {
 	opening, before int64 // the times of the run's first line and of the header before it
 }
 
-// maxOpeningBytes is more than the first line of a run has.
-const maxOpeningBytes = 200
+// The first line of a run is shorter than this in JSON, and from its level on in text.
+const (
+	maxOpeningJSON = 200
+	maxOpeningText = 100
+)
 
 func (s *splitter) add(p *pipeline, e *entry) {
 	if s.at > 0 && e.isHeader && s.goesOn(p.runs, &e.header) {
@@ -64,12 +67,13 @@ func (s *splitter) split(p *pipeline) {
 // the opening lines of a run, or 0. It fills r with that record.
 func findOpening(runs *Runs, e *entry, r *Record) int {
 	text := e.text
-	from := max(1, len(text)-maxOpeningBytes)
+	from := max(1, len(text)-maxOpeningJSON)
 	if text[len(text)-1] == '}' {
 		if at := strings.Index(text[from:], `{"@level"`); at >= 0 && parseHeader(text[from+at:], r) && runs.Opens(r.Text) {
 			return from + at
 		}
 	}
+	from = max(from, len(text)-maxOpeningText)
 	if e.isHeader && e.header.JSON == "" {
 		from = max(from, len(text)-len(e.header.Text)-len(e.header.Logger)-len(": "))
 	}
@@ -78,7 +82,9 @@ func findOpening(runs *Runs, e *entry, r *Record) int {
 		if i < 0 {
 			return 0
 		}
-		from += i + 1
+		if from += i + 1; text[from-2] != ' ' {
+			continue
+		}
 		if level, message := cutLevel(text[from-1:]); level == NoLevel || !runs.Opens(message) {
 			continue
 		}

@@ -71,6 +71,8 @@ func (t *timeline) add(p *pipeline, r *Record, startsRun bool) {
 		if len(t.held) >= lookAhead && !t.awaitsPrecise || len(t.held) == maxLookAhead {
 			t.settle(p)
 		}
+	case t.modern && !r.Coarse && r.JSON == "" && r.Zone == t.zones.first && t.shift == 0 && isNear(wallTime(r), t.latest, maxLag):
+		t.latest, p.whole = max(t.latest, wallTime(r)), append(p.whole, *r) // nearly every record, and a short cut
 	case t.jumps(r):
 		t.held, t.awaitsPrecise = append(t.held, *r), r.Coarse && t.zones.known
 	default:
