@@ -132,6 +132,14 @@ func TestDoubledLinesAreLeftOut(t *testing.T) {
 	}
 }
 
+func TestScatteredCopiesMakeNoCalls(t *testing.T) {
+	log := fixture(t, traceLog)
+	want := len(treeOf(convertOne(t, log, "")).find(spans.HTTP, ""))
+	treeOf(convertOne(t, eachLine(func(n int, line string) string {
+		return strings.Repeat(line+"\n", n%3/2) + line
+	})(log), "")).expect(t, spans.HTTP, "", want)
+}
+
 func TestCoresOwnPairsAreNoRepeat(t *testing.T) {
 	log := fixture(t, "dialects/azuread.log")
 	for n := range 50 {
@@ -269,6 +277,29 @@ func TestSoundLogsNeedNoRepair(t *testing.T) {
 			if warns(run, "repeats itself") || warns(run, "backwards") || warns(run, "daylight") {
 				t.Errorf("%s: %v", path, run.Warnings)
 			}
+		}
+	}
+}
+
+// A snapshot can fall where any stage of the reader holds lines back.
+func TestSnapshotsOfLogsThatNeedRepair(t *testing.T) {
+	log := fixture(t, debugLog)
+	lines, old := linesOf(log), linesOf(fixture(t, oldLog))
+	at := recordAfter(lines, len(lines)/2)
+	random := rand.New(rand.NewPCG(14, 2))
+	for name, log := range map[string]string{
+		"appended":        log[:len(log)/2] + moved(lines, time.Hour),
+		"repeated":        strings.Join(slices.Concat(lines[:at], lines[at/3:]), ""),
+		"doubled":         eachLine(func(_ int, line string) string { return line + "\n" + line })(log),
+		"set back":        strings.Join(lines[:at], "") + moved(lines[at:], -time.Minute),
+		"daylight saving": changeZone(old, 4, -time.Hour),
+		"console":         asTerragruntConsole(log),
+		"JSON":            strings.Join(asTerragruntJSON(log, "/live/app", random), ""),
+		"quoted":          fixture(t, "terragrunt/pretty.log.gz"),
+	} {
+		got, snapshots := streamWithSnapshots(t, random, log, "", true)
+		if diff := cmp.Diff(dump(convertAll(t, log, convert.Options{})), dump(got)); diff != "" || snapshots == 0 {
+			t.Errorf("%s, with %d snapshots (-want +got):\n%.3000s", name, snapshots, diff)
 		}
 	}
 }

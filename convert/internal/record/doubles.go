@@ -24,7 +24,7 @@ const (
 func (d *doubles) add(p *pipeline, e *entry) {
 	isCopy := d.unpaired && e.text == d.last
 	if d.copies > 0 && (d.unpaired && !isCopy || len(d.held) == maxHeldLines) {
-		d.flush(p)
+		d.end(p, e)
 	}
 	d.last, d.unpaired = e.text, !isCopy
 	if isCopy {
@@ -56,13 +56,31 @@ func (d *doubles) count(e *entry) {
 	}
 }
 
-// flush ends the stretch.
-func (d *doubles) flush(p *pipeline) {
+func (d *doubles) flush(p *pipeline) { d.end(p, nil) }
+
+// end ends the stretch. The line after it may be nil.
+func (d *doubles) end(p *pipeline, after *entry) {
 	if d.pairs >= minRepeatedHeaders {
 		p.note(&d.first, Repeated, d.copies)
 	}
 	for i := range d.held {
-		p.repeats.add(p, &d.held[i])
+		next := after
+		if i+1 < len(d.held) {
+			next = &d.held[i+1]
+		}
+		if i%2 == 1 || !saysNothingNew(&d.held[i], next) {
+			p.repeats.add(p, &d.held[i])
+		}
 	}
 	*d = doubles{held: d.held[:0]}
+}
+
+// saysNothingNew reports whether a plugin's line can go even if it is the only
+// one that came twice: it is of the same request, or only begins a record.
+func saysNothingNew(twin, next *entry) bool {
+	if !twin.isHeader || twin.header.Logger == "" {
+		return false
+	}
+	_, isWhole := twin.header.OwnTime()
+	return strings.Contains(twin.text, "tf_req_id") || !isWhole && next != nil && !next.isHeader && strings.HasSuffix(next.text, "=")
 }

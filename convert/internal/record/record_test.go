@@ -108,3 +108,17 @@ func FuzzReader(f *testing.F) {
 		}
 	})
 }
+
+func FuzzRepairs(f *testing.F) {
+	f.Add(stamp + "a" + stamp + "alone\n" + stamp + "second\n2024-03-01T00:00:00.250Z [INFO] b\n" + stamp + "second\n")
+	f.Add("10:00:00.120 INFO   [a] tofu: TF_LOG: alone\n10:00:00.121 STDERR [a] tofu:  timestamp=2024-03-01T10:00:00.120Z\n* Failed to execute \"\n  " + stamp + "alone\n")
+	f.Add(`{"time":"", "level":"stderr", "tf-path":"tofu", "msg":"` + stamp + `a\nb"}` + "\ntime=2024-03-01T01:00:00Z level=info tf-path=tofu msg=TF_LOG: a\n")
+	f.Add("2020/03/29 01:59:59 [INFO] alone\n2020/03/29 03:00:00 [INFO] a\n2020/03/29 03:00:00 [INFO] a\n")
+	f.Fuzz(func(t *testing.T, log string) {
+		for r, rec := NewReader(strings.NewReader(log), testRuns), new(Record); r.Read(rec) == nil; r.Unfinished() {
+			if line := rec.Line - int(rec.Inserted); line < 1 || line > r.Line() || rec.OneLine && strings.Contains(rec.Text, "\n") {
+				t.Fatalf("by line %d got %+v", r.Line(), rec)
+			}
+		}
+	})
+}

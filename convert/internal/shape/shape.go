@@ -15,7 +15,14 @@ func IsDigit(c byte) bool { return '0' <= c && c <= '9' }
 func IsAlnum(c byte) bool { return IsDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 // IsNameByte reports whether c can be part of a name in Terraform's language.
-func IsNameByte(c byte) bool { return IsAlnum(c) || c == '_' || c == '-' || c >= 0x80 }
+func IsNameByte(c byte) bool { return nameBytes[c] }
+
+var nameBytes = func() (table [256]bool) {
+	for c := range table {
+		table[c] = IsAlnum(byte(c)) || c == '_' || c == '-' || c >= 0x80
+	}
+	return table
+}()
 
 // IsOutsideName reports whether r is anything but an ASCII letter, digit, "_" or "-".
 func IsOutsideName(r rune) bool { return r > 0x7f || !IsNameByte(byte(r)) }
@@ -26,7 +33,9 @@ func IsIdentifier(s string) bool {
 }
 
 // IsNumber reports whether s is all digits.
-func IsNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
+func IsNumber(s string) bool {
+	return s != "" && !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
+}
 
 // IsWord reports whether s is a short run of letters that are not all capitals.
 func IsWord(s string) bool {
