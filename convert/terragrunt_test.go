@@ -80,13 +80,35 @@ var asTerragruntConsole = eachLine(func(_ int, line string) string {
 	if m := header.FindStringSubmatch(line); m != nil {
 		return fmt.Sprintf("%s %-6s [app] terraform: TF_LOG: %s", m[1], m[2], m[3])
 	}
+	if strings.Contains(line, ": Creat") || strings.Contains(line, ": Still ") || strings.Contains(line, " complete!") {
+		return "00:00:00.000 STDOUT [app] terraform: " + line
+	}
 	return "00:00:00.000 STDERR [app] terraform: " + line
 })
 
 func TestTerragruntConsoleGivesTheSameSpans(t *testing.T) {
-	for _, name := range []string{traceLog, debugLog, jsonLog, "dialects/azurerm.log", "dialects/aws-rpc-method.log"} {
+	for _, name := range fixtures(t, "dialects", "recorded") {
 		log := fixture(t, name)
-		sameSpans(t, name, convertOne(t, log, ""), convertOne(t, asTerragruntConsole(log), ""))
+		got := convertOne(t, asTerragruntConsole(log), "")
+		if warns(got, "has no dates") || name == oldLog { // which has no zone then
+			got.Trace.Shift(convertOne(t, log, "").Trace.Root.Start.Sub(got.Trace.Root.Start))
+		}
+		sameSpans(t, name, convertOne(t, log, ""), got)
+	}
+}
+
+// In a busy run Terragrunt's reads fill its buffer, and end anywhere.
+func TestLinesThatTheConsoleBrokeAreJoined(t *testing.T) {
+	for _, name := range []string{traceLog, debugLog, "apply.log.gz", jsonLog} {
+		log := fixture(t, name)
+		var broken strings.Builder
+		for chunk := range slices.Chunk([]rune(log), 32<<10) {
+			broken.WriteString(asTerragruntConsole(string(chunk)))
+		}
+		got := convertOne(t, broken.String(), "")
+		if sameSpans(t, name, convertOne(t, log, ""), got); !warns(got, "in two") {
+			t.Errorf("%s: got %v", name, got.Warnings)
+		}
 	}
 }
 

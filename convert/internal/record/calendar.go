@@ -12,6 +12,8 @@ type calendar struct {
 	midnight int64 // that which began the first day; 0 until it is known
 	dated    bool  // it comes from this run, and not from one that may be days older
 	assumed  bool
+	zone     int32 // that of the times of day, if it is known
+	coarse   int64 // the time of the last coarse header, which Terragrunt leaves alone
 	clock    int64 // of the last header, from that midnight
 	held     []datelessLine
 }
@@ -32,7 +34,7 @@ var AssumedDate = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
 // addHeader takes a line that lacks only its time.
 func (c *calendar) addHeader(p *pipeline, l *line, clock int64) {
 	if l.form&undated == 0 {
-		l.text = headerTime(clock) + l.text
+		l.text = headerTime(clock, 0) + l.text
 	} else {
 		c.clock = nearest(clock, max(c.clock, 2*hour))
 	}
@@ -46,11 +48,16 @@ func nearest(clock, after int64) int64 {
 	return from + ((clock-from)%day+day)%day
 }
 
-func headerTime(nanos int64) string {
-	return time.Unix(0, nanos).UTC().Format("2006-01-02T15:04:05.000Z ")
+func headerTime(nanos int64, zone int32) string {
+	return time.Unix(0, nanos).In(time.FixedZone("", int(zone))).Format("2006-01-02T15:04:05.000Z0700 ")
 }
 
 func (c *calendar) add(p *pipeline, l *line) {
+	if p.terragrunt.active {
+		if seconds, ok := parseClock(l.text, '/', ' '); ok {
+			c.coarse = seconds * int64(time.Second)
+		}
+	}
 	if len(c.held) == 0 && l.form&undated == 0 {
 		p.unwrap(l)
 		return
@@ -59,7 +66,7 @@ func (c *calendar) add(p *pipeline, l *line) {
 	if !c.dated {
 		if stamp, ok := wholeTimeIn(l.text); ok {
 			c.midnight = nearest(c.clock-int64(stamp.offset)*int64(time.Second), stamp.nanos) - c.clock
-			c.dated, c.assumed = true, false
+			c.dated, c.assumed, c.zone = true, false, stamp.offset
 		}
 	}
 	if c.dated || len(c.held) == maxDatelessLines {
@@ -83,16 +90,21 @@ func wholeTimeIn(text string) (instant, bool) {
 	return stamp, n > 0
 }
 
-// flush makes do with the date of the run before, if there is none since.
+// flush makes do with a coarse header's date or that of the run before, if
+// there is no better.
 func (c *calendar) flush(p *pipeline) {
-	if c.midnight == 0 {
+	switch {
+	case c.dated:
+	case c.coarse != 0:
+		c.midnight, c.zone = nearest(c.clock, c.coarse)-c.clock, 0
+	case c.midnight == 0:
 		c.midnight, c.assumed = AssumedDate.UnixNano(), true
 	}
 	c.dated = true
 	for i := range c.held {
 		l := &c.held[i]
 		if l.form&undated != 0 {
-			l.text = headerTime(c.midnight+l.clock) + l.text
+			l.text = headerTime(c.midnight+l.clock, c.zone) + l.text
 		}
 		if !c.assumed {
 			l.form &^= undated

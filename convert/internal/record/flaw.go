@@ -22,6 +22,7 @@ const (
 	Console      // Terragrunt rewrote the lines, and left out those below its own level
 	Undated      // it dropped the date, which nothing else gives
 	WholeSeconds // it dropped the fractions of seconds
+	Mended       // it broke Size lines in two, which are joined by their shapes
 	ManyUnits    // the lines of its units are interleaved
 	Superseded   // the run so far is followed by a fuller copy
 )

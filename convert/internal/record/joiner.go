@@ -12,6 +12,9 @@ type joiner struct {
 
 // add adds a line to the open record, or begins the next with it.
 func (j *joiner) add(p *pipeline, e *entry) {
+	if e.mended {
+		p.note(&e.line, Mended, 1)
+	}
 	if !e.isHeader && len(j.lines) > 0 {
 		j.lines, j.open.To, j.open.Cut = append(j.lines, e.text), e.to, e.cut
 		j.grow(p, len(e.text))

@@ -50,6 +50,7 @@ type line struct {
 	from, to int64
 	inserted int32 // see [Record.Inserted]
 	cut      bool  // it had no newline
+	mended   bool  // it is put together by a guess
 	form     form
 }
 

@@ -21,6 +21,7 @@ type terragrunt struct {
 	hasRun   bool
 	mixed    bool    // another unit has written during that run
 	pieces   []piece // of the JSON format
+	mender   mender
 	calendar calendar
 	inserted int32 // see [Record.Inserted]
 	number   int   // in the file, of the last line that was handed on
@@ -39,11 +40,15 @@ const headerMark = "TF_LOG: "
 
 func (t terragrunt) clone() terragrunt {
 	t.pieces, t.calendar.held = slices.Clone(t.pieces), slices.Clone(t.calendar.held)
+	t.mender.held = slices.Clone(t.mender.held)
 	return t
 }
 
 func (t *terragrunt) add(p *pipeline, l *line) {
 	m, ok := t.find(p, l.text)
+	if len(t.mender.held) > 0 && (!ok || !m.relayed || m.isJSON) {
+		t.mender.flush(p)
+	}
 	switch {
 	case !ok, !m.relayed && !t.active && !strings.Contains(m.text, echoMark):
 		t.pass(p, l)
@@ -59,7 +64,7 @@ func (t *terragrunt) add(p *pipeline, l *line) {
 		t.addChunk(p, l, &m)
 	default:
 		t.active = true
-		t.addConsole(p, l, &m)
+		t.mender.add(p, l, &m)
 	}
 }
 
@@ -182,6 +187,7 @@ func (t *terragrunt) renumber(l *line) {
 }
 
 func (t *terragrunt) flush(p *pipeline) {
+	t.mender.flush(p)
 	for i := range t.pieces {
 		t.passPiece(p, &t.pieces[i])
 	}

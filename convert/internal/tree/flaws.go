@@ -36,6 +36,9 @@ func flawWarning(f event.Flaw) string {
 	case record.WholeSeconds:
 		return "Terragrunt's key-value format has whole seconds, so Terraform's own times can be up to a second early; " +
 			"TF_LOG_PATH or its --log-format json keeps the milliseconds"
+	case record.Mended:
+		return "Terragrunt's console broke " + words.PlainCount(int(f.Size), "line") + " in two, and which parts belong together is a guess; " +
+			"TF_LOG_PATH or its --log-format json keeps them whole"
 	default:
 		return ""
 	}
