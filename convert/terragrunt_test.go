@@ -99,7 +99,7 @@ func TestTerragruntConsoleGivesTheSameSpans(t *testing.T) {
 
 // In a busy run Terragrunt's reads fill its buffer, and end anywhere.
 func TestLinesThatTheConsoleBrokeAreJoined(t *testing.T) {
-	for _, name := range []string{traceLog, debugLog, "apply.log.gz", jsonLog} {
+	for _, name := range []string{traceLog, debugLog, "apply.log.gz", jsonLog, "dialects/github.log.gz"} {
 		log := fixture(t, name)
 		var broken strings.Builder
 		for chunk := range slices.Chunk([]rune(log), 32<<10) {

@@ -15,7 +15,9 @@ type mender struct {
 	held []consoleLine // the last line of standard error, and the output since
 
 	// These describe the record that the line belongs to.
+	logger    string
 	isPlugins bool
+	isOneLine bool // it is empty, or follows a plain line of its plugin, whose lines are each a record
 	hasFields bool
 	freeForm  bool // it goes on in lines that are not indented
 
@@ -47,7 +49,9 @@ func (d *mender) add(p *pipeline, l *line, m *terragruntMessage) {
 		start := &d.held[0]
 		start.message.text, start.to, start.cut, start.mended = start.message.text+m.text, l.to, l.cut, true
 		p.limit(len(start.message.text) > MaxRecordBytes)
+		before := *d
 		d.see(&start.message)
+		d.freeForm, d.isOneLine = before.freeForm, before.isOneLine && d.hasFields
 	default:
 		d.flush(p)
 		d.held = append(d.held, consoleLine{*l, *m})
@@ -69,6 +73,8 @@ func (d *mender) see(m *terragruntMessage) {
 		d.freeForm = d.freeForm || !strings.HasPrefix(text, "  ")
 		return
 	}
+	d.isOneLine = header.Text == "" || header.Logger == d.logger && !d.hasFields && !d.freeForm
+	d.logger = header.Logger
 	d.isPlugins = strings.Contains(header.Logger, ".") || strings.HasPrefix(header.Logger, "backend")
 	d.hasFields, d.freeForm = firstField(header.Text) >= 0, false
 }
@@ -89,7 +95,7 @@ func (d *mender) isRest(before, next string) bool {
 	case headerStub.MatchString(next):
 		return strings.HasSuffix(before, timestampKey)
 	case d.isPlugins:
-		return d.hasFields || namesRequest(next) || firstField(next) >= 0 || strings.HasSuffix(strings.TrimRight(next, " "), ":")
+		return d.isOneLine || d.hasFields || namesRequest(next) || firstField(next) >= 0 || strings.HasSuffix(strings.TrimRight(next, " "), ":")
 	case namesRequest(next):
 		return strings.HasPrefix("provider.", before[strings.LastIndexByte(before, ' ')+1:])
 	}
