@@ -17,7 +17,7 @@ type mender struct {
 	// These describe the record that the line belongs to.
 	logger    string
 	isPlugins bool
-	isOneLine bool // it is empty, or follows a plain line of its plugin, whose lines are each a record
+	isOneLine bool // it ends in its logger, or follows a plain line of its plugin, whose lines are each a record
 	hasFields bool
 	freeForm  bool // it goes on in lines that are not indented
 
@@ -49,9 +49,8 @@ func (d *mender) add(p *pipeline, l *line, m *terragruntMessage) {
 		start := &d.held[0]
 		start.message.text, start.to, start.cut, start.mended = start.message.text+m.text, l.to, l.cut, true
 		p.limit(len(start.message.text) > MaxRecordBytes)
-		before := *d
 		d.see(&start.message)
-		d.freeForm, d.isOneLine = before.freeForm, before.isOneLine && d.hasFields
+		d.isOneLine = false // a line is seldom broken twice
 	default:
 		d.flush(p)
 		d.held = append(d.held, consoleLine{*l, *m})
@@ -73,7 +72,7 @@ func (d *mender) see(m *terragruntMessage) {
 		d.freeForm = d.freeForm || !strings.HasPrefix(text, "  ")
 		return
 	}
-	d.isOneLine = header.Text == "" || header.Logger == d.logger && !d.hasFields && !d.freeForm
+	d.isOneLine = header.Text == "" && !strings.HasSuffix(strings.TrimRight(text, " "), ":") || header.Logger == d.logger && !d.hasFields && !d.freeForm
 	d.logger = header.Logger
 	d.isPlugins = strings.Contains(header.Logger, ".") || strings.HasPrefix(header.Logger, "backend")
 	d.hasFields, d.freeForm = firstField(header.Text) >= 0, false
