@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfspan/tfspan/convert"
 	"github.com/tfspan/tfspan/spans"
+	"github.com/tfspan/tfspan/spans/analysis"
 )
 
 const (
@@ -205,7 +206,8 @@ func TestTimeBeyondRepairIsMarked(t *testing.T) {
 		"newest first":       reversed(linesOf(fixture(t, "apply.log.gz"))[20:]),
 	} {
 		run := convertAll(t, log, convert.Options{})[0]
-		if !run.Trace.Root.Attrs.Bool(spans.KeyTimesUnreliable) || !warns(run, "no duration in this run can be relied on") {
+		analysis.Mark(run.Trace)
+		if attrs := run.Trace.Root.Attrs; !attrs.Bool(spans.KeyTimesUnreliable) || attrs.Get(spans.KeyCauseCode) != nil || !warns(run, "no duration in this run can be relied on") {
 			t.Errorf("%s: got %v", name, run.Warnings)
 		}
 	}
@@ -301,5 +303,15 @@ func TestSnapshotsOfLogsThatNeedRepair(t *testing.T) {
 		if diff := cmp.Diff(dump(convertAll(t, log, convert.Options{})), dump(got)); diff != "" || snapshots == 0 {
 			t.Errorf("%s, with %d snapshots (-want +got):\n%.3000s", name, snapshots, diff)
 		}
+	}
+}
+
+func TestTailWithCoresLinesIsNotOfProvidersOnly(t *testing.T) {
+	run := convertOne(t, madeUp(
+		"1 INFO provider: plugin process exited: plugin=terraform-provider-aws_v6.46.0 id=7",
+		"2 INFO backend/local: plan operation completed",
+	), "")
+	if warns(run, "provider lines only") || !warns(run, "lacks the start") {
+		t.Errorf("got %v", run.Warnings)
 	}
 }

@@ -22,6 +22,10 @@ type Report struct {
 	Outcome     Outcome
 	Parallelism int // the run's -parallelism, or 0 when it has none
 
+	// TimesUnreliable says that not even Duration can be relied on. The report
+	// then has no causes, walk or rankings, and nothing is listed as running.
+	TimesUnreliable bool
+
 	// Causes is what made the run slow, largest saving first.
 	Causes []Cause
 	// RunPath is the chain of spans that set the length of the whole run, first
@@ -97,6 +101,11 @@ func Analyze(trace *spans.Trace) *Report {
 		Running:     running(root),
 		Caveats:     caveats(root, detail),
 		Warnings:    root.Warnings(),
+
+		TimesUnreliable: root.Attrs.Bool(spans.KeyTimesUnreliable),
+	}
+	if r.TimesUnreliable {
+		return r.untimed(root, detail)
 	}
 	n := newNetwork(root, detail)
 	verdicts, walk := n.verdicts(), lastWalk(n.walks)

@@ -33,7 +33,7 @@ func caveats(run *spans.Span, detail logDetail) []string {
 		}
 	}
 	pruned := int(run.Attrs.Int(spans.KeyPrunedSpans))
-	note(phases == 0, "The log has no lines from Terraform itself, so it shows no phases.")
+	note(phases == 0, "The log does not show where any phase begins.")
 	note(detail.wholeSeconds, "This version of Terraform logs whole seconds, so its own times are that coarse.")
 	note(inferred > resources/2 && !detail.isTrace() && !detail.isBelowDebug() && !detail.wholeSeconds,
 		"Most resources' times are inferred from nearby lines; TF_LOG=TRACE logs both ends.")

@@ -10,6 +10,9 @@ import (
 // the first of [Report.Causes] on the run's span, and [spans.KeyOnPath] on each
 // span of [Report.RunPath]. It changes no id.
 func Mark(trace *spans.Trace) {
+	if trace.Root.Attrs.Bool(spans.KeyTimesUnreliable) {
+		return
+	}
 	n := newNetwork(trace.Root, detailOf(trace.Root))
 	for _, part := range n.path() {
 		part.span().Attrs.SetBool(spans.KeyOnPath, true)

@@ -12,6 +12,7 @@ import (
 // The values of [Group.Reason].
 const (
 	reasonNoRuns    = "one side has no runs"
+	reasonUntimed   = "a log's times are unreliable"
 	reasonPruned    = "a trace was pruned"
 	reasonRedacted  = "only one side is redacted"
 	reasonCutShort  = "one side ended early"
@@ -30,6 +31,8 @@ func (c *comparison) obstacle(p pair) string {
 	switch {
 	case len(c.base.runs) == 0 || len(c.next.runs) == 0:
 		return reasonNoRuns
+	case c.either(isUntimed):
+		return reasonUntimed
 	case p.kind != spans.Phase && c.either(isPruned):
 		return reasonPruned
 	case p.kind == spans.HTTP && isREST(p.name) && c.base.any(isRedacted) != c.next.any(isRedacted):
@@ -121,6 +124,7 @@ func (c *comparison) warnings(r *Result) []string {
 	}{{"base", c.base}, {"new", c.next}} {
 		warnIf(len(side.runs) == 0, "the %s side has no runs", side.name)
 		warnIf(side.any(isPruned), "a %s trace was pruned of its short spans, so all but phases are not comparable; save it without --min-duration", side.name)
+		warnIf(side.any(isUntimed), "a %s log's clock jumps in a way that could not be repaired, so nothing is comparable; leave that run out", side.name)
 		warnIf(side.any(isCutShort), "a %s run was interrupted or its log is cut off, so work is missing from it", side.name)
 		warnIf(side.any(func(r run) bool { return r.failed }), "a %s run failed, so work may be missing from it", side.name)
 	}

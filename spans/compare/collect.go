@@ -22,6 +22,7 @@ func (r *Runs) Add(t *spans.Trace) {
 		providers:   map[spans.Service]bool{},
 		census:      map[caller]int{},
 		failed:      root.Failed,
+		untimed:     root.Attrs.Bool(spans.KeyTimesUnreliable),
 		cutShort:    root.Timing == spans.Unfinished || root.Attrs.Bool(spans.KeyInterrupted),
 		pruned:      root.Attrs.Int(spans.KeyPrunedSpans) > 0,
 	}}

@@ -30,7 +30,7 @@ type run struct {
 	census    map[caller]int
 	resources int
 
-	applies, failed, cutShort, pruned, redacted bool
+	applies, failed, cutShort, pruned, redacted, untimed bool
 }
 
 // A Setup describes one side. Each list holds the distinct values of its runs, sorted.
@@ -98,6 +98,7 @@ func (r *Runs) logs(provider string, kind spans.Kind) bool {
 }
 
 func isPruned(r run) bool     { return r.pruned }
+func isUntimed(r run) bool    { return r.untimed }
 func isCutShort(r run) bool   { return r.cutShort }
 func isIncomplete(r run) bool { return r.failed || r.cutShort }
 func isBelowTrace(r run) bool { return r.level != "TRACE" }

@@ -115,7 +115,8 @@ func (d *Decoder) endRun(end *RunEnd) {
 	d.found = run.printed.flush(run.calls.flush(run.command.flush(d.found), &run.secrets), end.Line)
 	d.release()
 	if run.extent.first.Known() {
-		end.First, end.Level, end.MidLine, end.Lines = run.extent.first, run.extent.level, run.extent.cut, run.lines
+		end.First, end.Level, end.HasCore = run.extent.first, run.extent.level, run.extent.hasCore
+		end.MidLine, end.Lines = run.extent.cut, run.lines
 		d.ready = d.clock.finish(d.ready, end)
 		d.ended = runState{secrets: run.secrets, retimed: run.retimed}
 	}

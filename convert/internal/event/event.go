@@ -61,6 +61,7 @@ type RunEnd struct {
 	Pos
 	First       Pos          // the run's first record
 	Level       record.Level // the most verbose level seen
+	HasCore     bool         // some of its records are core's own
 	ZoneAssumed bool         // its times had no zone, and nothing gave one
 	Last        bool         // the log ends here
 	MidLine     bool         // the run's last line has no newline

@@ -11,6 +11,7 @@ type extent struct {
 	first, last Pos
 	level       record.Level
 	cut         bool // the input ends inside its last record
+	hasCore     bool // some of its records are core's own
 
 	// A few lines can come before a banner. They are told from the end of the
 	// previous run by the silence before them.
@@ -34,6 +35,7 @@ func (x *extent) add(p *Parsed, at Pos) {
 	if x.sinceGap >= 0 {
 		x.sinceGap++
 	}
+	x.hasCore = x.hasCore || p.endsWork && p.level != record.NoLevel
 	at.Time = max(at.Time, x.last.Time)
 	x.last, x.level = at, max(x.level, p.level)
 }

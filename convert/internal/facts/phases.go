@@ -68,11 +68,6 @@ func (p *Phase) clone() *Phase {
 	return &c
 }
 
-// HasCoreLines reports whether Terraform itself logged anything of its graph.
-func (p *Phase) HasCoreLines() bool {
-	return p.Traced || len(p.Visits)+len(p.Configs)+len(p.Awaits) > 0
-}
-
 // Current returns the last phase.
 func (r *Run) Current() *Phase { return r.Phases[len(r.Phases)-1] }
 

@@ -29,7 +29,8 @@ func flawWarning(f event.Flaw) string {
 		return "the clock goes forward by an hour here, which may be a wait or the start of daylight saving, so " + unusable +
 			"; --timezone with the name of the log's zone settles it"
 	case record.Disordered:
-		return "time goes backwards and forwards here, because lines are out of order or the clock was set more than once, so " + unusable
+		return "time goes backwards and forwards here, because lines are out of order or the clock was set more than once, so " +
+			unusable + ", and a call can be counted twice"
 	case record.Undated:
 		return "Terragrunt's console has no dates, so the run is placed on " + record.AssumedDate.Format(time.DateOnly) +
 			" in UTC; TF_LOG_PATH or its --log-format json keeps them"

@@ -58,7 +58,7 @@ func warn(root *spans.Span, run *attribute.Run) {
 	}
 	hasProviderLines := len(run.Processes)+len(observed.RPCs) > 0
 	switch {
-	case !observed.Phased() && hasProviderLines && !run.Last().HasCoreLines():
+	case !observed.Phased() && hasProviderLines && !end.HasCore:
 		note(first, "the log has provider lines only, so there are no phases and runs cannot be told apart; set TF_LOG=TRACE in place of TF_LOG_PROVIDER")
 	case observed.Banner == nil:
 		note(first, "the log lacks the start of this run, so its version, its command and the first spans are missing")

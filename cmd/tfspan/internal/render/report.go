@@ -45,7 +45,11 @@ func Headline(r *analysis.Report) string {
 		analysis.Interrupted: "was interrupted after",
 		analysis.CutOff:      "is cut off at",
 	}[r.Outcome]
-	return r.Name + " " + cmp.Or(verb, "took") + " " + words.Duration(r.Duration)
+	length := words.Duration(r.Duration)
+	if r.TimesUnreliable {
+		length = "an unknown time"
+	}
+	return r.Name + " " + cmp.Or(verb, "took") + " " + length
 }
 
 // Facts returns what goes under the headline.
@@ -82,7 +86,7 @@ func (p *Page) Report(title string, r *analysis.Report, top int) {
 	p.answer(r, top)
 	p.failures(r, top)
 	p.running(r, top)
-	if full := top > DefaultTop; full || r.Duration >= time.Second || r.Walk != nil {
+	if full := top > DefaultTop; !r.TimesUnreliable && (full || r.Duration >= time.Second || r.Walk != nil) {
 		p.runPath(r, top)
 		p.tables(r, top, full)
 	}

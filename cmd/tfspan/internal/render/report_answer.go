@@ -37,6 +37,10 @@ func pointsOf(r *analysis.Report) (points []Point) {
 	leads := func(f analysis.Finding) bool { return len(r.Causes) == 0 || f.AtStake > r.Causes[0].Saving }
 
 	add("failed", always)
+	if r.TimesUnreliable {
+		add("times_unreliable", always)
+		return points
+	}
 	if len(r.Causes) == 0 {
 		add("interrupted", always)
 		add("cut_off", always)
@@ -155,6 +159,9 @@ func (p *Page) details(pt Point) {
 // and the first things that the report says.
 func Brief(r *analysis.Report) []string {
 	lines := []string{Headline(r) + ": " + mainParts(r.Breakdown, r.Duration, 3)}
+	if r.TimesUnreliable {
+		lines[0] = Headline(r)
+	}
 	for i, pt := range pointsOf(r) {
 		lines = append(lines, pt.Message)
 		if i == 0 && pt.Subject != "" {

@@ -145,6 +145,9 @@ func newRunJSON(number int, r *analysis.Report) runJSON {
 		out.Walk = &walkJSON{walk.Phase, ms(walk.Duration), r.Parallelism}
 	}
 	out.NoPrediction = walk.NoPrediction
+	if r.TimesUnreliable {
+		out.NoPrediction = "the log's times cannot be relied on"
+	}
 	out.CriticalPath = each(walk.CriticalPath, func(s analysis.Step) stepJSON {
 		return stepJSON{s.Address, s.Action, ms(s.Duration), s.WaitedFor, ms(s.Delay), partsJSON(s.Breakdown), idOf(s.Span)}
 	})

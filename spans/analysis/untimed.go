@@ -1,0 +1,21 @@
+package analysis
+
+import "github.com/tfspan/tfspan/spans"
+
+// untimed finishes the report of a run whose times cannot be relied on. It
+// keeps what happened and how often, and gives all the time to no category.
+func (r *Report) untimed(root *spans.Span, detail logDetail) *Report {
+	r.addTotals(root)
+	r.Resources, r.Modules, r.Types, r.Operations, r.Running, r.Caveats = nil, nil, nil, nil, nil, nil
+	r.Breakdown = []Part{{Category: Unexplained, Time: r.Duration}}
+	r.RunPath = []PathStep{{Span: root.ID, Kind: root.Kind, Name: root.Name, Duration: r.Duration, WaitedFor: Nothing, Breakdown: r.Breakdown}}
+	if f := (&findingSource{Report: r, n: newNetwork(root, detail)}).failure(); f != nil {
+		r.Findings = append(r.Findings, *f)
+	}
+	r.Findings = append(r.Findings, Finding{
+		Code:    "times_unreliable",
+		Message: "The log's clock jumps in a way that could not be repaired, so nothing is said of where the time went.",
+		Advice:  "Mend the log at the line that the warning gives, or record the run again.",
+	})
+	return r
+}
