@@ -96,7 +96,7 @@ func (d *mender) isRest(before, next string) bool {
 	case d.isPlugins:
 		return d.isOneLine || d.hasFields || namesRequest(next) || firstField(next) >= 0 || strings.HasSuffix(strings.TrimRight(next, " "), ":")
 	case namesRequest(next):
-		return strings.HasPrefix("provider.", before[strings.LastIndexByte(before, ' ')+1:])
+		return strings.Contains(next[:min(len(next), 28)], ".terraform-provider-") // the break is in the logger's first word
 	}
 	return !d.filtered && !strings.HasSuffix(strings.TrimRight(before, " "), ":")
 }
