@@ -129,3 +129,12 @@ func TestTerragruntConsoleWithNoDate(t *testing.T) {
 		t.Errorf("got:\n%s", dump([]*convert.Run{got}))
 	}
 }
+
+func TestThrottlingInsideTerragruntJSON(t *testing.T) {
+	tr := treeOf(sharedRuns(t, "cases/terragrunt-json-format.log")...)
+	tr.expect(t, spans.Run, "terraform apply", 1)
+	calls := tr.find(spans.HTTP, "SNS.CreateTopic")
+	if len(calls) != 2 || calls[0].Attrs.Int(spans.KeyHTTPStatus) != 400 || !calls[0].Attrs.Bool(spans.KeyThrottled) || calls[1].Line != 17 {
+		t.Errorf("got %+v", calls)
+	}
+}
