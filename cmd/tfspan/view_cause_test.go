@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/tfspan/tfspan/spans"
@@ -90,8 +91,11 @@ func TestViewDrawsThePathAndTheQueueOnTheBars(t *testing.T) {
 	b.press("E")
 	b.want(seconds(".on-path"), "0-80,80-88")
 
+	// In a narrow window the cause leads down to the chart and to its span.
+	b.do(chromedp.EmulateViewport(400, 800))
 	b.click(`$('.cause button')`)
 	b.want(selectedRow, `module.m["plan"].t.r[10]`)
+	b.want(`Math.abs($('main').getBoundingClientRect().top) < 1`, "true")
 }
 
 func TestViewOfARunWithNoCauseOpensOnItsFailure(t *testing.T) {

@@ -36,7 +36,9 @@ class Chart {
 
   /** Draws again if the view or the window has changed. */
   draw() {
-    const { from, length } = this.axis;
+    const { from, length, scroller } = this.axis;
+    // The two share an axis only if the chart leaves room for the waterfall's scroll bar.
+    byId('chart').style.paddingRight = `${scroller.offsetWidth - scroller.clientWidth}px`;
     const { clientWidth: width, clientHeight: height } = byId('plot');
     const state = [from, length, width, height].join();
     if (state === this.drawn || width === 0) return;

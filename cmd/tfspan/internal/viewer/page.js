@@ -39,10 +39,10 @@ function spanOf(part) {
   return id ? view.tree.spans.find((s) => s.id === id) : undefined;
 }
 
-/** Selects a span and shows what it did. @param {Span} span */
+/** Selects a span and shows what it did. A provider stays folded, since its resources would bury the rest. @param {Span} span */
 function present(span) {
   select(span);
-  if (span.hasChildren && !view.tree.isOpen(span)) toggle(span);
+  if (span.hasChildren && span.kind !== 'provider' && !view.tree.isOpen(span)) toggle(span);
 }
 
 function applyFilter() {
@@ -202,6 +202,8 @@ byId('summaries').addEventListener('click', ({ target }) => {
   if (!span) return;
   jumpTo(span);
   present(span);
+  // In a narrow window the waterfall is under the summary.
+  document.querySelector('main')?.scrollIntoView({ block: 'nearest' });
 });
 
 for (const [id, key] of Object.entries({ unfold: 'e', fold: 'E', 'zoom-in': '+', 'zoom-out': '-', 'zoom-fit': '0', 'show-chart': 't', 'show-help': '?' })) {

@@ -10,7 +10,6 @@ import (
 	"html/template"
 	"io"
 	"iter"
-	"regexp"
 	"time"
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/render"
@@ -65,18 +64,6 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"share":      func(part, whole time.Duration) string { return fmt.Sprintf("%.2f", 100*float64(part)/float64(whole)) },
 	"isSet":      func(id spans.SpanID) bool { return id != spans.SpanID{} },
 }).Parse(pageHTML + summaryHTML))
-
-// .events · ["api"] · /topics
-var partStart = regexp.MustCompile(`\.[a-z]|\["|/[^/ ]`)
-
-// pieces cuts text before each part of an address or a path.
-func pieces(text string) (list []string) {
-	from := 0
-	for _, at := range partStart.FindAllStringIndex(text, -1) {
-		list, from = append(list, text[from:at[0]]), at[0]
-	}
-	return append(list, text[from:])
-}
 
 // Write writes the page, holding one run at a time. It writes nothing when the
 // first thing that runs yields is an error.
