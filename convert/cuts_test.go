@@ -76,7 +76,8 @@ func checkCuts(t *testing.T, log string, cuts int, slack time.Duration) {
 	for range cuts {
 		lines := whole.cutPoint(random)
 		wrong, running := whole.mismatches(t, lines, slack)
-		if seen += running; wrong != nil {
+		seen += running
+		if wrong != nil {
 			t.Errorf("cut after line %d: %s", lines, strings.Join(wrong, "; "))
 		}
 	}
@@ -216,7 +217,8 @@ func TestTailsOfRecordings(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("%d resources were named, %d of them wrongly", named, wrong); named < 100 || wrong > named/100 {
+	t.Logf("%d resources were named, %d of them wrongly", named, wrong)
+	if named < 100 || wrong > named/100 {
 		t.Error("want at least 100, and at most one in a hundred wrongly")
 	}
 }

@@ -53,7 +53,8 @@ func TestOutputThatGoesOnAfterACutIsTheRunsOwn(t *testing.T) {
 		if strings.Contains(line, "provider: ") {
 			continue
 		}
-		if log += line; strings.Contains(log, "apply calling Apply") && warns(convertOne(t, log, output), foreign) {
+		log += line
+		if strings.Contains(log, "apply calling Apply") && warns(convertOne(t, log, output), foreign) {
 			t.Fatalf("it is another run's at %s", line)
 		}
 	}

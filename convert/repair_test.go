@@ -127,7 +127,8 @@ func TestDoubledLinesAreLeftOut(t *testing.T) {
 	for _, name := range []string{traceLog, debugLog, jsonLog, oldLog} {
 		log := fixture(t, name)
 		got := convertOne(t, eachLine(func(_ int, line string) string { return line + "\n" + line })(log), "")
-		if sameSpans(t, name, convertOne(t, log, ""), got); !warns(got, "repeats itself") {
+		sameSpans(t, name, convertOne(t, log, ""), got)
+		if !warns(got, "repeats itself") {
 			t.Errorf("%s: got %v", name, got.Warnings)
 		}
 	}
@@ -190,7 +191,8 @@ func TestStrayLinesMoveNothingElse(t *testing.T) {
 	at := recordAfter(lines, len(lines)/2)
 	stray := "2019-01-01T00:00:00.000Z [INFO]  agent: started\n"
 	got := convertOne(t, strings.Join(lines[:at], "")+stray+stray+strings.Join(lines[at:], ""), "")
-	if sameSpans(t, "two stray lines", convertOne(t, log, ""), got); !warns(got, "backwards here for 2 records") {
+	sameSpans(t, "two stray lines", convertOne(t, log, ""), got)
+	if !warns(got, "backwards here for 2 records") {
 		t.Errorf("got %v", got.Warnings)
 	}
 }

@@ -106,7 +106,8 @@ func TestLinesThatTheConsoleBrokeAreJoined(t *testing.T) {
 			broken.WriteString(asTerragruntConsole(string(chunk)))
 		}
 		got := convertOne(t, broken.String(), "")
-		if sameSpans(t, name, convertOne(t, log, ""), got); !warns(got, "in two") {
+		sameSpans(t, name, convertOne(t, log, ""), got)
+		if !warns(got, "in two") {
 			t.Errorf("%s: got %v", name, got.Warnings)
 		}
 	}

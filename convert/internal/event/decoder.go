@@ -197,7 +197,8 @@ func (d *Decoder) Output(output io.Reader) ([]Event, error) {
 		if err != nil {
 			return nil, err
 		}
-		if rec.Line = 0; run.retimed {
+		rec.Line = 0
+		if run.retimed {
 			rec.Time = 0 // it cannot be told which side of the change a line is on
 		}
 		if l := parser.begin(&rec); strings.HasSuffix(rec.Logger, ".ui") {

@@ -117,7 +117,8 @@ func progressLine(l *line, address, message string) Event {
 		e.Pos, e.Follows = l.Pos, true
 	}
 	rest := strings.TrimRight(message[len(kind.prefix):], " ")
-	if e.Still = strings.HasPrefix(message, stillPrefix); e.Still {
+	e.Still = strings.HasPrefix(message, stillPrefix)
+	if e.Still {
 		return e
 	}
 	if kind.action == UIProvision {

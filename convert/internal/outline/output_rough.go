@@ -100,7 +100,8 @@ func (g gap) spread(starts map[string]begun) (fit bool) {
 		case !line.End && line.Action != event.UIProvision:
 			starts[line.Node.Address] = begun{now, g.from}
 		}
-		if line.Time = now; line.End && g.to-now < shortGap {
+		line.Time = now
+		if line.End && g.to-now < shortGap {
 			line.Time = g.to
 		}
 	}

@@ -36,7 +36,8 @@ func (d *doubles) add(p *pipeline, e *entry) {
 		for i := 1; i < len(d.held); i += 2 {
 			p.repeats.add(p, &d.held[i])
 		}
-		if d.held = nil; !isCopy {
+		d.held = nil
+		if !isCopy {
 			p.repeats.add(p, e)
 		}
 	case d.copies > 0:

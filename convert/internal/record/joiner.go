@@ -21,7 +21,8 @@ func (j *joiner) add(p *pipeline, e *entry) {
 		return
 	}
 	j.close(p)
-	if j.open = e.header; !e.isHeader {
+	j.open = e.header
+	if !e.isHeader {
 		j.open = Record{Text: e.text}
 	}
 	j.open.Line, j.open.Inserted, j.open.From, j.open.To, j.open.Cut = e.number, e.inserted, e.from, e.to, e.cut
@@ -60,7 +61,8 @@ func (j *joiner) close(p *pipeline) {
 	if len(j.lines) == 0 {
 		return
 	}
-	if j.open.OneLine = len(j.lines) == 1; !j.open.OneLine {
+	j.open.OneLine = len(j.lines) == 1
+	if !j.open.OneLine {
 		j.open.Text = strings.Join(j.lines, "\n")
 	}
 	clear(j.lines)

@@ -31,7 +31,8 @@ func (s *splitter) add(p *pipeline, e *entry) {
 		s.before = wallTime(&e.header)
 	}
 	var opening Record
-	if s.at = findOpening(p.runs, e, &opening); s.at > 0 {
+	s.at = findOpening(p.runs, e, &opening)
+	if s.at > 0 {
 		s.held, s.opening = *e, wallTime(&opening)
 	} else {
 		p.echo.add(p, e)
@@ -82,7 +83,8 @@ func findOpening(runs *Runs, e *entry, r *Record) int {
 		if i < 0 {
 			return 0
 		}
-		if from += i + 1; text[from-2] != ' ' {
+		from += i + 1
+		if text[from-2] != ' ' {
 			continue
 		}
 		if level, message := cutLevel(text[from-1:]); level == NoLevel || !runs.Opens(message) {

@@ -101,7 +101,8 @@ func (t *terragrunt) addConsole(p *pipeline, l *line, m *terragruntMessage) {
 		p.err = ErrManyUnits
 		return
 	}
-	if l.text = text; !isHeader {
+	l.text = text
+	if !isHeader {
 		t.pass(p, l)
 		return
 	}
