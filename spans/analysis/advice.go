@@ -73,7 +73,7 @@ func (s situation) fits(actual situation) bool {
 func (n *network) advise(c candidate) string {
 	main := c.main()
 	actual := situation{
-		code: c.code, typeName: main.typeName(), operation: nameOf(main.call), method: attrOf(main.rpc, spans.KeyRPCMethod),
+		code: c.code, typeName: main.typeName, operation: nameOf(main.call), method: attrOf(main.rpc, spans.KeyRPCMethod),
 		provider: strings.TrimSuffix(strings.TrimPrefix(nameOf(main.provider), "terraform-provider-"), "-beta"),
 		making:   !n.isDeleting(main),
 	}
@@ -93,7 +93,7 @@ func (n *network) advise(c candidate) string {
 		return "The provider retries this refusal, often while a new role or permission takes effect: read the error in the log, at the first of these lines."
 	case c.code == codeSlowAPI && len(rank(c.stretches, byOperation.key, costOf)) > 2 && median(lengths(c.calls())) > 4*slowCall:
 		return "Many operations are slow alike, which points to the way there: check the proxy, the DNS and the distance to the region."
-	case c.code == codeSlowAPI && callsProviders(main.stage.span.Name) && main.stage.span.Name != spans.PhaseApply && main.typeName() != "" && !isData(main):
+	case c.code == codeSlowAPI && callsProviders(main.stage.span.Name) && main.stage.span.Name != spans.PhaseApply && main.typeName != "" && !isData(main):
 		return "The service is slow to answer this read. Where the state is known to be current, -refresh=false skips it."
 	}
 	return n.generalAdvice(c.code)

@@ -54,7 +54,11 @@ func (st *stage) connect() {
 			st.slots = max(st.slots, 1+holders(byEnd[endedBy(byEnd, j.start+handover):], j))
 		}
 	}
-	st.jobs, st.tail = kept, interval{busyUntil, st.end}
+	after := make([][]int, len(kept))
+	for i, j := range kept {
+		after[i] = j.after
+	}
+	st.jobs, st.tail, st.order = kept, interval{busyUntil, st.end}, newOrder(after)
 }
 
 // endedBy returns how many jobs had ended at a time.
@@ -74,13 +78,16 @@ func holders(running []*job, except *job) (count int) {
 func (j *job) findAfter(ready time.Duration, setUp *job, byEnd []*job) {
 	unblocked := j.stage.start
 	waitFor := func(other *job, why Blocker) {
-		j.after = append(j.after, other)
+		j.after = append(j.after, other.index)
 		if other.end >= unblocked {
 			unblocked, j.blocker, j.waitedFor = other.end, other, why
 		}
 	}
 	isEarlier := func(t *task) bool {
 		return t.job != nil && t.job.stage == j.stage && t.job.walk == j.walk && t.index < j.task.index
+	}
+	if j.task != nil {
+		j.after = make([]int, 0, len(j.task.deps)+2)
 	}
 	if setUp != nil && setUp.end <= j.start+handover {
 		waitFor(setUp, ProviderStart)

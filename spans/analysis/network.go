@@ -29,6 +29,7 @@ type stage struct {
 	jobs  []*job // in order of start
 	tail  interval
 	slots int
+	order order
 	// replayed is the length of its replay with nothing changed, once asked for.
 	replayed time.Duration
 }
@@ -44,7 +45,7 @@ type job struct {
 	walk *schedule // these two are nil unless it holds a slot
 	task *task
 
-	after []*job   // all earlier in the stage
+	after []int    // the indexes of jobs, all earlier in the stage
 	lag   interval // from the end of the last of those until it was ready
 	// blocker is the job whose end let it start, or nil, and waitedFor is why.
 	blocker   *job

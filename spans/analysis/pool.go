@@ -34,9 +34,12 @@ func poolOf(st *stage) pool {
 
 func jobEndOrder(a, b *job) int { return cmp.Compare(a.end, b.end) }
 
-// take lends out the job that ended last within a silence, or returns nil.
-func (p pool) take(silence interval, keys []poolKey) (found *job) {
-	for _, key := range keys {
+// take lends out the job that ended last within a silence at a place, or returns nil.
+func (p pool) take(silence interval, at place) (found *job) {
+	if len(p) == 0 || silence.length() < handover {
+		return nil
+	}
+	for _, key := range at.lenders() {
 		jobs := p[key]
 		for _, j := range slices.Backward(jobs[:endedBy(jobs, silence.end+handover)]) {
 			if j.end <= silence.start {
@@ -65,7 +68,7 @@ func (p place) lenders() []poolKey {
 	case p.provider == nil:
 		return nil
 	case p.span.Kind == spans.Resource:
-		return []poolKey{{p.provider, p.span.Attrs.Str(spans.KeyType)}, {p.provider, ""}}
+		return []poolKey{{p.provider, p.typeName}, {p.provider, ""}}
 	case p.span.Kind == spans.RPC:
 		return []poolKey{{p.provider, ""}}
 	}

@@ -94,12 +94,19 @@ func (w *schedule) strayTime() (total time.Duration) {
 // keeps its measured duration, and the delay that it had between being
 // unblocked and being ready.
 func (w *schedule) replay(slots int) time.Duration {
-	turns := make([]turn, len(w.tasks))
-	for i, t := range w.tasks {
-		turns[i] = turn{notBefore: t.released, lag: w.readyAt(t) - t.unblockedAt(), length: t.length(), needsSlot: true}
-		for _, dep := range t.deps {
-			turns[i].after = append(turns[i].after, dep.index)
+	if w.replays == nil {
+		after := make([][]int, len(w.tasks))
+		for i, t := range w.tasks {
+			w.turns = append(w.turns, turn{notBefore: t.released, lag: w.readyAt(t) - t.unblockedAt(), length: t.length(), needsSlot: true})
+			after[i] = make([]int, len(t.deps))
+			for k, dep := range t.deps {
+				after[i][k] = dep.index
+			}
 		}
+		w.order, w.replays = newOrder(after), map[int]time.Duration{}
 	}
-	return slices.Max(replay(turns, slots))
+	if _, known := w.replays[slots]; !known {
+		w.replays[slots] = slices.Max(w.order.replay(w.turns, slots))
+	}
+	return w.replays[slots]
 }

@@ -60,7 +60,7 @@ func (st *stage) path() (jobs []*job) {
 func (n *network) weighStretches() {
 	queues := map[string][]interval{}
 	for _, s := range n.stretches[codeProviderLock] {
-		queues[s.typeName()] = append(queues[s.typeName()], s.within(s.job.onPath))
+		queues[s.typeName] = append(queues[s.typeName], s.within(s.job.onPath))
 	}
 	for name, waits := range queues {
 		queues[name] = union(waits)
@@ -74,7 +74,7 @@ func (n *network) weighStretches() {
 			case s.job.onPath.length() > 0 || code == codeProviderLock:
 				s.onPath = min(s.cost, s.within(s.job.onPath).length())
 			default:
-				s.onPath = min(s.cost, overlap(queues[s.typeName()], s.interval))
+				s.onPath = min(s.cost, overlap(queues[s.typeName], s.interval))
 			}
 		}
 	}

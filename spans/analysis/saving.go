@@ -10,39 +10,34 @@ import (
 func (st *stage) turns() []turn {
 	turns := make([]turn, len(st.jobs))
 	for i, j := range st.jobs {
-		turns[i] = turn{after: make([]int, len(j.after)), lag: j.lag.length(), length: j.length(), needsSlot: j.task != nil}
-		for k, other := range j.after {
-			turns[i].after[k] = other.index
-		}
+		turns[i] = turn{lag: j.lag.length(), length: j.length(), needsSlot: j.task != nil}
 	}
 	return turns
 }
 
-// saving returns how much sooner a stage ends with changed turns, and the job
-// that then holds it up, or nil. Comparing two replays cancels what a replay gets wrong.
-func (st *stage) saving(changed []turn) (time.Duration, *job) {
-	if len(st.jobs) == 0 {
-		return 0, nil
-	}
+// saving returns how much sooner a stage ends with other turns or another order,
+// and the job that then holds it up, or nil. Comparing two replays cancels what a
+// replay gets wrong.
+func (st *stage) saving(turns []turn, o order) (time.Duration, *job) {
 	if st.replayed == 0 {
-		st.replayed = slices.Max(replay(st.turns(), st.slots))
+		st.replayed = slices.Max(st.order.replay(st.turns(), st.slots))
 	}
-	ends := replay(changed, st.slots)
+	ends := o.replay(turns, st.slots)
 	end := slices.Max(ends)
-	return min(max(0, st.replayed-end), st.tail.start-st.start), st.runnerUp(changed, ends, slices.Index(ends, end))
+	return min(max(0, st.replayed-end), st.tail.start-st.start), st.runnerUp(turns, ends, slices.Index(ends, end))
 }
 
 // runnerUp follows a replay back from its last turn, and returns the longest job
 // there that was not on the run's path, or nil.
 func (st *stage) runnerUp(turns []turn, ends []time.Duration, last int) (found *job) {
-	for i := last; ; {
-		if j := st.jobs[i]; j.onPath.length() == 0 && (found == nil || turns[i].length > turns[found.index].length) {
+	for j := st.jobs[last]; ; {
+		if j.onPath.length() == 0 && (found == nil || turns[j.index].length > turns[found.index].length) {
 			found = j
 		}
-		if len(turns[i].after) == 0 {
+		if len(j.after) == 0 {
 			return found
 		}
-		i = slices.MaxFunc(turns[i].after, func(a, b int) int { return cmp.Compare(ends[a], ends[b]) })
+		j = st.jobs[slices.MaxFunc(j.after, func(a, b int) int { return cmp.Compare(ends[a], ends[b]) })]
 	}
 }
 
@@ -82,7 +77,7 @@ func (n *network) without(stretches []*stretch, freesLocks bool) (o outlook) {
 		if freesLocks {
 			n.shortenLockWaits(st, own, turns)
 		}
-		saving, last := st.saving(turns)
+		saving, last := st.saving(turns, st.order)
 		o.saving += saving
 		if saving >= most {
 			most, o.next = saving, last
@@ -97,14 +92,14 @@ func (st *stage) has(j *job) bool { return j.index < len(st.jobs) && st.jobs[j.i
 func (n *network) shortenLockWaits(st *stage, gone []*stretch, turns []turn) {
 	freed := map[string][]interval{} // by type
 	for _, s := range gone {
-		freed[s.typeName()] = append(freed[s.typeName()], s.interval)
+		freed[s.typeName] = append(freed[s.typeName], s.interval)
 	}
 	for name, all := range freed {
 		freed[name] = union(all)
 	}
 	for _, wait := range n.stretches[codeProviderLock] {
 		if wait.stage == st && st.has(wait.job) {
-			turns[wait.job.index].length -= overlap(freed[wait.typeName()], wait.interval)
+			turns[wait.job.index].length -= overlap(freed[wait.typeName], wait.interval)
 		}
 	}
 }
@@ -114,24 +109,25 @@ func (n *network) shortenLockWaits(st *stage, gone []*stretch, turns []turn) {
 func (n *network) unordered(addresses map[string]bool) (total time.Duration) {
 	for _, st := range n.stages {
 		isMember := func(i int) bool { return st.jobs[i].task != nil && addresses[st.jobs[i].span.Name] }
-		turns, changed := st.turns(), false
-		for i := range turns {
-			if !isMember(i) {
+		after, changed := slices.Clone(st.order.after), false
+		for i, deps := range after {
+			isInner := func(dep int) bool { return isMember(dep) && st.jobs[dep].span.Name != st.jobs[i].span.Name }
+			if !isMember(i) || !slices.ContainsFunc(deps, isInner) {
 				continue
 			}
-			var after []int
-			for _, dep := range turns[i].after {
-				if isMember(dep) && st.jobs[dep].span.Name != st.jobs[i].span.Name {
-					after, changed = append(after, turns[dep].after...), true
+			var outer []int
+			for _, dep := range deps {
+				if isInner(dep) {
+					outer = append(outer, after[dep]...)
 				} else {
-					after = append(after, dep)
+					outer = append(outer, dep)
 				}
 			}
-			slices.Sort(after)
-			turns[i].after = slices.Compact(after)
+			slices.Sort(outer)
+			after[i], changed = slices.Compact(outer), true
 		}
 		if changed {
-			saving, _ := st.saving(turns)
+			saving, _ := st.saving(st.turns(), newOrder(after))
 			total += saving
 		}
 	}

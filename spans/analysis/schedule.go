@@ -24,6 +24,11 @@ type schedule struct {
 	tasks    []*task // in order of start
 	byEnd    []*task
 	full     []interval // when no slot was free, in order and apart
+
+	// These are filled by [schedule.replay].
+	turns   []turn
+	order   order
+	replays map[int]time.Duration // by slots
 }
 
 // A task is a resource's turn in a walk.
@@ -114,6 +119,7 @@ func (w *schedule) measure() {
 	for i, t := range w.tasks {
 		t.index, t.interval = i, w.intervalOf(t.span)
 		t.queued = time.Duration(max(0, t.span.Attrs.Int(spans.KeyQueuedMS))) * time.Millisecond
+		t.deps = make([]*task, 0, len(t.span.Links))
 		for _, link := range t.span.Links {
 			if dep := earlier[link]; dep != nil {
 				t.deps = append(t.deps, dep)

@@ -37,20 +37,20 @@ func (sc scope) key(s *stretch) string {
 		return nameOf(s.resource())
 	case byBlock:
 		if s.resource() == nil {
-			return s.typeName()
+			return s.typeName
 		}
 		return instanceKey.ReplaceAllString(s.resource().Name, "")
 	case byType:
-		return s.typeName()
+		return s.typeName
 	case byRequest:
-		if s.typeName() != "" {
+		if s.typeName != "" {
 			return ""
 		}
 		return nameOf(s.provider)
 	case byOperation:
 		return nameOf(s.call)
 	case byStrayCall:
-		if s.typeName() != "" {
+		if s.typeName != "" {
 			return ""
 		}
 		return nameOf(s.call)
@@ -67,10 +67,6 @@ func (sc scope) key(s *stretch) string {
 	default:
 		return "all"
 	}
-}
-
-func (p place) typeName() string {
-	return cmp.Or(attrOf(p.rpc, spans.KeyType), attrOf(p.resource(), spans.KeyType))
 }
 
 func nameOf(s *spans.Span) string {

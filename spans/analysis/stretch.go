@@ -29,13 +29,16 @@ type place struct {
 	rpc, step, provider *spans.Span
 	// borrowed says that the trace does not put span under the job.
 	borrowed bool
+	typeName string // of the request or the resource
 }
 
 func (p place) enter(s *spans.Span) place {
 	p.span = s
 	switch {
 	case s.Kind == spans.RPC:
-		p.rpc = s
+		p.rpc, p.typeName = s, cmp.Or(s.Attrs.Str(spans.KeyType), p.typeName)
+	case s.Kind == spans.Resource:
+		p.typeName = s.Attrs.Str(spans.KeyType)
 	case s.Kind == spans.Provider:
 		p.provider, p.step = s, nil
 	case s.Kind == spans.Step || CategoryOf(s) == Lock:
@@ -109,16 +112,17 @@ func (n *network) divide(at place, during interval, strays pool) {
 
 // divideSilence takes a span's own time between two children, which may be nil.
 func (n *network) divideSilence(at place, silence interval, before, next *spans.Span, strays pool) {
-	for len(strays) > 0 && silence.length() > 0 {
-		stray := strays.take(silence, at.lenders())
+	for silence.length() > 0 {
+		stray := strays.take(silence, at)
 		if stray == nil {
 			break
 		}
 		part := stray.within(silence)
 		n.addSilence(at, interval{part.end, silence.end}, stray.span, next)
-		inside := at.enter(stray.span)
-		inside.borrowed = true
-		n.divide(inside, part, strays)
+		// A call with no request may be another type's.
+		inside := at
+		inside.borrowed, inside.typeName = true, ""
+		n.divide(inside.enter(stray.span), part, strays)
 		silence.end, next = part.start, stray.span
 	}
 	n.addSilence(at, silence, before, next)
@@ -142,7 +146,14 @@ func (n *network) add(s stretch) {
 	if s.code == codeSlowAPI {
 		s.cost -= min(s.cost, n.labels.usual)
 	}
-	if s.code != "" && s.cost > 0 {
-		n.stretches[s.code] = append(n.stretches[s.code], new(s))
+	if s.code == "" || s.cost <= 0 {
+		return
 	}
+	// Terraform's slivers of work around one resource's requests are kept as one.
+	all := n.stretches[s.code]
+	if last := len(all) - 1; s.code == codeSlowCore && last >= 0 && all[last].place == s.place && !s.isLag && !all[last].isLag {
+		all[last].start, all[last].cost = all[last].start-s.cost, all[last].cost+s.cost
+		return
+	}
+	n.stretches[s.code] = append(all, new(s))
 }
