@@ -198,6 +198,9 @@ func TestRunWritesTheSummaryAndThePage(t *testing.T) {
 	if text := readFile(t, summary); !strings.HasPrefix(text, "earlier step\n#") || !strings.Contains(text, "terraform apply took") || got.stdout != "" {
 		t.Errorf("the summary is:\n%s", text)
 	}
+	if saved := readFile(t, "t.jsonl"); !strings.Contains(saved, "tfspan.on_path") {
+		t.Error("the saved trace has no path")
+	}
 	if page := readFile(t, "t.html"); !strings.Contains(page, "<html") || !strings.Contains(page, "terraform apply") {
 		t.Errorf("the page is:\n%.300s", page)
 	}

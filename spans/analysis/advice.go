@@ -109,7 +109,7 @@ var generalAdvice = map[string]string{
 	codeNoResponse:   "Check the route, proxy, firewall and DNS from this machine to that host.",
 	codeNotFound:     "The provider waits for a new object to become visible. If that is always slow, check that it is read where it was made, and with the right to see it.",
 	codeSlowAPI:      "The time passed at the service or on the way to it: see whether the same call is slow from another client.",
-	codePolling:      "That is the cloud's own time. To overlap it with other work, have it depend on little and little depend on it.",
+	codePolling:      "The provider waits until the cloud shows the change. To overlap that with other work, have it depend on little and little depend on it.",
 	codeHung:         "If the run is over, this is where it stuck: look at the object in the cloud, and at the log from this line on.",
 	codeProviderLock: "The provider locks what they share, so a higher -parallelism will not help: have fewer of them share it.",
 	codeSlowProvider: "The provider was computing, sleeping or making calls that it does not log: read its own lines in the log, and see whether it has a setting that logs calls.",

@@ -117,6 +117,9 @@ type verdict struct {
 
 // verdicts returns them with the largest saving first.
 func (n *network) verdicts() (all []verdict) {
+	if why, _ := n.blindness(); why != "" {
+		return nil
+	}
 	for _, m := range mechanisms {
 		for _, c := range n.candidates(m) {
 			all = append(all, n.describe(c))

@@ -15,22 +15,28 @@ import (
 // minChain is the fewest resources in a row that make a chain.
 const minChain = 4
 
-// chains returns the longest run of dependencies on the path, if it is of
-// ordinary resources.
-func (n *network) chains() []Cause {
-	var longest []*job
+// longestChain follows the last dependency back from each resource on the path,
+// so a link that also waited for a slot does not break its chain.
+func (n *network) longestChain() (longest []*job) {
+	seen := map[*task]bool{nil: true}
 	for _, st := range n.stages {
-		var chain []*job
-		for _, j := range st.path() {
-			if j.waitedFor != Dependency {
-				chain = nil
+		for _, j := range slices.Backward(st.path()) {
+			var chain []*job
+			for t := j.task; !seen[t] && t.job != nil; t = t.lastDep {
+				seen[t], chain = true, append(chain, t.job)
 			}
-			chain = append(chain, j)
-			if len(chain) >= minChain && spanOfJobs(chain) > spanOfJobs(longest) {
+			if len(chain) >= minChain && lengthOf(chain) > lengthOf(longest) {
 				longest = chain
 			}
 		}
 	}
+	slices.Reverse(longest)
+	return longest
+}
+
+// chains returns the longest chain as a cause, if it is of ordinary resources.
+func (n *network) chains() []Cause {
+	longest := n.longestChain()
 	addresses := map[string]time.Duration{}
 	members := map[string]bool{}
 	var slowest string
@@ -41,7 +47,7 @@ func (n *network) chains() []Cause {
 			slowest = j.span.Name
 		}
 	}
-	if len(members) < minChain || addresses[slowest] > spanOfJobs(longest)*2/5 {
+	if len(members) < minChain || addresses[slowest] > lengthOf(longest)*2/5 {
 		return nil
 	}
 	first, last := longest[0].span, longest[len(longest)-1].span
@@ -49,18 +55,18 @@ func (n *network) chains() []Cause {
 	c.Message = fmt.Sprintf("%s %s: %s ran one after another, each waiting for the one before.", c.Subject, n.costText(c.Saving), words.Count(len(members), "resource"))
 	c.Evidence = []string{
 		fmt.Sprintf("The chain took %s of the %s walk, and its slowest link, %s, only %s.",
-			words.Duration(spanOfJobs(longest)), longest[0].walk.phase, slowest, words.Duration(addresses[slowest])),
+			words.Duration(lengthOf(longest)), longest[0].walk.phase, slowest, words.Duration(addresses[slowest])),
 		"The saving is that of running them all at once, which real dependencies may not allow.",
 	}
 	c.Advice = chainAdvice(longest)
 	return []Cause{c}
 }
 
-func spanOfJobs(chain []*job) time.Duration {
-	if len(chain) == 0 {
-		return 0
+func lengthOf(chain []*job) (total time.Duration) {
+	for _, j := range chain {
+		total += j.length()
 	}
-	return chain[len(chain)-1].end - chain[0].start
+	return total
 }
 
 // A slotGain is what a higher -parallelism would do for some walks.
@@ -103,7 +109,8 @@ func (n *network) moreSlots() []Cause {
 	waitOf := func(t *task) time.Duration { return t.job.start - t.job.readyAt() }
 	for _, w := range n.walks {
 		waiting := slices.DeleteFunc(slices.Clone(w.tasks), func(t *task) bool { return t.job == nil || waitOf(t) < minQueued })
-		if len(waiting) > 0 && w.whyNoPrediction() == "" {
+		// A replay that misses some of the work only makes the saving look smaller.
+		if len(waiting) > 0 && w.unfitForReplay() == "" && w.replay(w.slots) <= w.duration*11/10 {
 			walks, queued = append(walks, w), append(queued, waiting...)
 		}
 	}

@@ -48,7 +48,7 @@ func TestEachCause(t *testing.T) {
 		},
 		"polling": {
 			apply(10, 10, polled("a", 0, 10), quick("b", 0, 4)), "a",
-			"a cost 6.00s of 10.0s: the provider polled Status for 10.0s.", "cloud's own time",
+			"a cost 6.00s of 10.0s: the provider polled Status for 10.0s.", "To overlap",
 		},
 		"hung": {
 			unfinished(apply(10, 9, quick("b", 0, 1), unfinished(resource("a", 0, 9, unfinished(call("Put", 0, 9)))))), "a",
@@ -158,6 +158,10 @@ func TestWhatIsBlamed(t *testing.T) {
 		"a chain with one slow link is that link": {
 			apply(10, 13, inRow(quick("a", 0, 1), polled("b", 1, 11), quick("c", 11, 12), quick("d", 12, 13))...), "polling b 10s",
 		},
+		"a chain whose link waited for a slot": {
+			apply(2, 9, append(inRow(quick("a", 0, 1), quick("b", 2, 4), quick("c", 4, 6), quick("d", 6, 7.5), quick("e", 7.5, 9)), quick("x", 0, 2), quick("y", 1, 2))...),
+			"dependency_chain a → e 3.5s; raise_parallelism 5 1s",
+		},
 		"the holder of a lock, not its queue": {
 			apply(10, 10, holder, resource("b", 0, 10, append(quick("", 9, 10).Children, wait(spans.WaitProviderLock, 0, 9))...)),
 			"polling holder 9s; provider_lock t 1s",
@@ -234,7 +238,7 @@ func TestAdviceFitsTheProvider(t *testing.T) {
 		"quota":                 under("google-beta", throttled()),
 		"create_duration":       under("time", typed("time_sleep", resource("a", 0, 10))),
 		"wait_for_steady_state": under("aws", service()),
-		"cloud's own time":      under("aws", with(service(), spans.KeyAction, "delete")),
+		"To overlap":      under("aws", with(service(), spans.KeyAction, "delete")),
 		"needs importing":       under("p", retried("a", 409, spans.WaitBackoff, 0, 10)),
 		"Each probably needs the one before": apply(10, 4,
 			inRow(typed("vpc", quick("a", 0, 1)), typed("subnet", quick("b", 1, 2)), typed("lb", quick("c", 2, 3)), typed("listener", quick("d", 3, 4)))...),

@@ -99,7 +99,7 @@ func (j *job) findAfter(ready time.Duration, setUp *job, byEnd []*job) {
 			}
 		}
 	}
-	if i := endedBy(byEnd, ready+handover); i > 0 && byEnd[i-1].end > unblocked && (j.blocker == nil || ready-unblocked > maxLag) {
+	if i := endedBy(byEnd, ready+handover); i > 0 && byEnd[i-1].end > unblocked && j.mayWaitFor(byEnd[i-1], ready-unblocked) {
 		waitFor(byEnd[i-1], Nothing)
 	}
 	j.lag = interval{min(unblocked, ready), ready}
@@ -108,4 +108,17 @@ func (j *job) findAfter(ready time.Duration, setUp *job, byEnd []*job) {
 			j.blocker, j.waitedFor = holder.job, Slot
 		}
 	}
+}
+
+// mayWaitFor reports whether a job that was late to start may have been waiting
+// for another. TRACE lists a resource's dependencies, so there the other must
+// have taken most of that time.
+func (j *job) mayWaitFor(other *job, late time.Duration) bool {
+	switch {
+	case j.blocker == nil:
+		return true
+	case j.waitedFor == Dependency && j.walk.detail.showsAllWork() && other.length() < late/2:
+		return false
+	}
+	return late > maxLag
 }

@@ -61,6 +61,9 @@ func (e *findingSource) findings() (list []Finding) {
 	}
 	add(e.failure())
 	add(e.earlyEnd())
+	if why, remedy := e.n.blindness(); why != "" {
+		return append(list, Finding{Code: "unexplained", Message: why, Advice: remedy, AtStake: e.Duration})
+	}
 	endings := len(list)
 	add(e.throttling())
 	for _, rule := range costRules {

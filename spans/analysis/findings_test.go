@@ -33,7 +33,7 @@ func TestFindings(t *testing.T) {
 		},
 		"polling": {
 			apply(10, 10, resource("a", 0, 10, wait(spans.WaitPoll, 0, 10)), resource("b", 0, 4)),
-			"Sleeping between status checks took 10.0s (100%). a cost 6.00s", "cloud's own time",
+			"Sleeping between status checks took 10.0s (100%). a cost 6.00s", "To overlap",
 		},
 		"slow_api": {
 			apply(10, 10, resource("a", 0, 10, call("Quick", 0, 1), call("Slow", 1, 4), call("Slow", 4, 9))),
@@ -98,6 +98,18 @@ func TestAFindingTellsOfWhatOtherWorkHides(t *testing.T) {
 	r := analyze(apply(10, 10, polled("a", 0, 10), retried("b", 503, spans.WaitBackoff, 0, 9.5)))
 	if want := "a took 10.0s of the run's path, but would save only 500ms"; len(r.Causes) > 0 || !strings.Contains(r.Findings[0].Message, want) {
 		t.Errorf("got %+v and %+v", r.Causes, r.Findings)
+	}
+}
+
+func TestALogThatCannotTellSaysSo(t *testing.T) {
+	for want, root := range map[string]*spans.Span{
+		"clock jumps":      with(apply(10, 10, polled("a", 0, 10)), spans.KeyTimesUnreliable, true),
+		"its own machines": run(10, phase(spans.PhaseStartUp, 0, 9), phase(spans.PhasePlan, 9, 10, wait(spans.WaitRemote, 9, 10))),
+	} {
+		r := analyze(root)
+		if len(r.Causes) > 0 || len(r.Findings) != 1 || r.Findings[0].Code != "unexplained" || !strings.Contains(r.Findings[0].Message, want) {
+			t.Errorf("got %+v and %+v, want only %q", r.Causes, r.Findings, want)
+		}
 	}
 }
 

@@ -85,7 +85,7 @@ func (n *network) codeBetween(st *stage) string {
 }
 
 // isAllStartUp reports whether the log shows no phase after start-up, as for a
-// remote run or a command that walks no graph. Its silence may then be anything.
+// command that walks no graph. Its silence may then be anything.
 func (n *network) isAllStartUp() bool {
 	return len(n.stages) == 1 && n.stages[0].span.Name == spans.PhaseStartUp
 }

@@ -17,26 +17,19 @@ type Prediction struct {
 
 // predict returns the predictions, or why there can be none.
 func (w *schedule) predict() ([]Prediction, string) {
-	if reason := w.whyNoPrediction(); reason != "" {
+	if reason := w.unfitForReplay(); reason != "" {
 		return nil, reason
+	}
+	// A replay that cannot reproduce the run says nothing about any other.
+	if got := w.replay(w.slots); (got - w.duration).Abs() > max(w.duration/10, 50*time.Millisecond) {
+		return nil, fmt.Sprintf("a replay at the run's own -parallelism takes %s where the walk took %s, so the log is missing some of the work",
+			words.Duration(got), words.Duration(w.duration))
 	}
 	var predictions []Prediction
 	for _, slots := range []int{1, 2, 5, 10, 20, 50} {
 		predictions = append(predictions, Prediction{slots, w.replay(slots)})
 	}
 	return predictions, ""
-}
-
-func (w *schedule) whyNoPrediction() string {
-	if reason := w.unfitForReplay(); reason != "" {
-		return reason
-	}
-	// A replay that cannot reproduce the run says nothing about any other.
-	if got := w.replay(w.slots); (got - w.duration).Abs() > max(w.duration/10, 50*time.Millisecond) {
-		return fmt.Sprintf("a replay at the run's own -parallelism takes %s where the walk took %s, so the log is missing some of the work",
-			words.Duration(got), words.Duration(w.duration))
-	}
-	return ""
 }
 
 func (w *schedule) unfitForReplay() string {

@@ -176,14 +176,13 @@ func (c candidate) tellSlowCalls(usual time.Duration) (string, []string) {
 	case len(calls) <= len(all)/2:
 		story = fmt.Sprintf("%s were slow, with a median of %s; the longest, %s, took %s",
 			words.Count(len(all), "call"), words.Duration(median(lengths(all))), shortName(slowestOf(all).Name), words.Duration(longest(all)))
+	case len(calls) == 1 && calls[0].Timing == spans.Unfinished:
+		story = name + " still had no answer after " + words.Duration(calls[0].Duration())
 	case len(calls) > 1:
 		story = fmt.Sprintf("%s was slow %s, with a median of %s and a longest of %s",
 			name, times(len(calls)), words.Duration(median(lengths(calls))), words.Duration(longest(calls)))
 	}
-	detail := fullName(calls[0])
-	if answered := slices.DeleteFunc(calls, func(call *spans.Span) bool { return answerOf(call) == "" }); len(answered) > 0 {
-		detail += " " + answers(answered)
-	}
+	detail := fullName(calls[0]) + " " + answers(calls)
 	if usual > time.Millisecond {
 		detail += ". The run's quick calls took a median of " + words.Duration(usual)
 	}

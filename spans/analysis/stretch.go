@@ -137,7 +137,14 @@ func (n *network) addSilence(at place, silence interval, before, next *spans.Spa
 		s.label = fault
 	}
 	s.code = n.codeOf(&s)
-	s.job.spent[n.categoryOf(&s).index()] += s.length()
+	category := n.categoryOf(&s)
+	switch {
+	case s.code == codeProvisioner:
+		category = Provisioner
+	case isFault(s.code) && category != API:
+		category = Backoff
+	}
+	s.job.spent[category.index()] += s.length()
 	n.add(s)
 }
 

@@ -22,8 +22,8 @@ type Point struct {
 const noCause = "No one cause stands out: none would save a second and a tenth of the run."
 
 // pointsOf returns what to say of a run, in order: a failure, the causes, and
-// the findings that the causes do not cover. What the log does not show goes
-// before the causes that are smaller than it.
+// the findings that the causes do not cover. What the log does not show, and
+// other work that it ends inside, go before the causes that are smaller.
 func pointsOf(r *analysis.Report) (points []Point) {
 	add := func(code string, applies func(analysis.Finding) bool) {
 		if f := findingOf(r, code); f != nil && applies(*f) {
@@ -43,13 +43,16 @@ func pointsOf(r *analysis.Report) (points []Point) {
 	}
 	if len(r.Causes) == 0 {
 		add("interrupted", always)
-		add("cut_off", always)
 	}
+	endLeads := func(f analysis.Finding) bool {
+		return len(r.Causes) == 0 || leads(f) && r.Causes[0].Code != "hung" && r.Causes[0].Span != f.Span
+	}
+	add("cut_off", endLeads)
 	add("unexplained", leads)
 	for i, c := range r.Causes {
 		points = append(points, Point{Code: c.Code, Subject: c.Subject, Message: c.Message, Advice: c.Advice, Evidence: c.Evidence, Span: c.Span})
 		if i == 0 {
-			add("cut_off", func(analysis.Finding) bool { return c.Code != "hung" })
+			add("cut_off", func(f analysis.Finding) bool { return !endLeads(f) && c.Code != "hung" })
 			add("unexplained", func(f analysis.Finding) bool { return !leads(f) })
 		}
 	}

@@ -47,14 +47,15 @@ func TestARunsPathFitsAFewRows(t *testing.T) {
 }
 
 func TestWhatComesFirst(t *testing.T) {
-	cause := []analysis.Cause{{Code: "polling", Subject: "a", Saving: 5 * time.Second, Message: "cause", Advice: "advice"}}
+	cause := []analysis.Cause{{Code: "polling", Subject: "a", Saving: 5 * time.Second, Message: "cause", Advice: "advice", Span: spans.SpanID{1}}}
 	finding := func(code string, stake time.Duration) []analysis.Finding {
 		return []analysis.Finding{{Code: code, Message: code, AtStake: stake}}
 	}
 	for want, r := range map[string]analysis.Report{
 		"cause|→ advice":            {Causes: cause, Findings: finding("polling", time.Minute)},
 		"failed|cause":              {Causes: cause, Findings: finding("failed", 0)},
-		"cause|→ advice|cut_off":    {Causes: cause, Findings: finding("cut_off", time.Minute)},
+		"cause|→ advice|cut_off":    {Causes: cause, Findings: finding("cut_off", time.Second)},
+		"cut_off|cause":             {Causes: cause, Findings: finding("cut_off", time.Minute)},
 		"unexplained|cause":         {Causes: cause, Findings: finding("unexplained", time.Minute)},
 		"cause|→ advice|throttling": {Causes: cause, Findings: finding("throttling", 0)},
 		noCause + " slow_api":       {Findings: finding("slow_api", time.Minute)},
