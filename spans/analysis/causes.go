@@ -117,7 +117,7 @@ type verdict struct {
 
 // verdicts returns them with the largest saving first.
 func (n *network) verdicts() (all []verdict) {
-	if why, _ := n.blindness(); why != "" {
+	if n.isRemote() {
 		return nil
 	}
 	for _, m := range mechanisms {

@@ -136,6 +136,11 @@ func TestWhatIsBlamed(t *testing.T) {
 			apply(10, 3, resource("a", 0, 3, answered("Get", 404, 0, 0.1), answered("Put", 200, 0.1, 0.2), wait(spans.WaitPoll, 0.2, 2.9), answered("Get", 200, 2.9, 3))),
 			"polling a 2.8s",
 		},
+		"only the looks after making": {
+			apply(10, 3, resource("a", 0, 3, answered("Get", 404, 0, 0.4), answered("Put", 200, 0.4, 0.5),
+				answered("Get", 404, 0.5, 0.6), wait(spans.WaitPoll, 0.6, 2.9), answered("Get", 200, 2.9, 3))),
+			"not_found a 2.4s",
+		},
 		"an absence that a deletion waits for is polling": {
 			apply(10, 10, with(retried("a", 404, spans.WaitPoll, 0, 10), spans.KeyAction, "delete")), "polling a 9.9s",
 		},
@@ -238,7 +243,7 @@ func TestAdviceFitsTheProvider(t *testing.T) {
 		"quota":                 under("google-beta", throttled()),
 		"create_duration":       under("time", typed("time_sleep", resource("a", 0, 10))),
 		"wait_for_steady_state": under("aws", service()),
-		"To overlap":      under("aws", with(service(), spans.KeyAction, "delete")),
+		"To overlap":            under("aws", with(service(), spans.KeyAction, "delete")),
 		"needs importing":       under("p", retried("a", 409, spans.WaitBackoff, 0, 10)),
 		"Each probably needs the one before": apply(10, 4,
 			inRow(typed("vpc", quick("a", 0, 1)), typed("subnet", quick("b", 1, 2)), typed("lb", quick("c", 2, 3)), typed("listener", quick("d", 3, 4)))...),

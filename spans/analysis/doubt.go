@@ -6,20 +6,11 @@ import (
 	"github.com/tfspan/tfspan/spans"
 )
 
-// blindness returns why the log can show no cause at all, and what would. It is
-// empty for most runs.
-func (n *network) blindness() (why, remedy string) {
-	if n.run.Attrs.Bool(spans.KeyTimesUnreliable) {
-		return "The log's clock jumps, so it cannot tell what took the time.", "The warning says where. Keep the log as Terraform wrote it, and give its zone with --timezone."
-	}
-	for _, stage := range n.run.Children {
-		isRemote := func(s *spans.Span) bool { return s.Attrs.Str(spans.KeyWaitReason) == spans.WaitRemote }
-		if isRemote(stage) || slices.ContainsFunc(stage.Children, isRemote) {
-			return "The backend did the work on its own machines, so this log cannot tell what took the time.",
-				"Set TF_LOG=TRACE in the workspace's environment, and read the remote run's log."
-		}
-	}
-	return "", ""
+// isRemote reports whether a backend did the run's work, so that its log can
+// show no cause.
+func (n *network) isRemote() bool {
+	isWait := func(s *spans.Span) bool { return s.Attrs.Str(spans.KeyWaitReason) == spans.WaitRemote }
+	return slices.ContainsFunc(n.run.Children, func(s *spans.Span) bool { return isWait(s) || slices.ContainsFunc(s.Children, isWait) })
 }
 
 // doubt returns a sentence on the guess that most of a candidate's time rests

@@ -61,8 +61,12 @@ func (e *findingSource) findings() (list []Finding) {
 	}
 	add(e.failure())
 	add(e.earlyEnd())
-	if why, remedy := e.n.blindness(); why != "" {
-		return append(list, Finding{Code: "unexplained", Message: why, Advice: remedy, AtStake: e.Duration})
+	if e.n.isRemote() {
+		return append(list, Finding{
+			Code: "unexplained", AtStake: e.Duration,
+			Message: "The backend did the work on its own machines, so this log cannot tell what took the time.",
+			Advice:  "Set TF_LOG=TRACE in the workspace's environment, and read the remote run's log.",
+		})
 	}
 	endings := len(list)
 	add(e.throttling())

@@ -101,15 +101,10 @@ func TestAFindingTellsOfWhatOtherWorkHides(t *testing.T) {
 	}
 }
 
-func TestALogThatCannotTellSaysSo(t *testing.T) {
-	for want, root := range map[string]*spans.Span{
-		"clock jumps":      with(apply(10, 10, polled("a", 0, 10)), spans.KeyTimesUnreliable, true),
-		"its own machines": run(10, phase(spans.PhaseStartUp, 0, 9), phase(spans.PhasePlan, 9, 10, wait(spans.WaitRemote, 9, 10))),
-	} {
-		r := analyze(root)
-		if len(r.Causes) > 0 || len(r.Findings) != 1 || r.Findings[0].Code != "unexplained" || !strings.Contains(r.Findings[0].Message, want) {
-			t.Errorf("got %+v and %+v, want only %q", r.Causes, r.Findings, want)
-		}
+func TestARemoteRunHasNoCause(t *testing.T) {
+	r := analyze(run(10, phase(spans.PhaseStartUp, 0, 9), phase(spans.PhasePlan, 9, 10, wait(spans.WaitRemote, 9, 10))))
+	if len(r.Causes) > 0 || len(r.Findings) != 1 || r.Findings[0].Code != "unexplained" || !strings.Contains(r.Findings[0].Message, "its own machines") {
+		t.Errorf("got %+v and %+v", r.Causes, r.Findings)
 	}
 }
 

@@ -105,7 +105,7 @@ func (l labels) add(siblings []*spans.Span) {
 		before := unsettled[key]
 		delete(unsettled, key)
 		// A provider looks for an object, makes it and looks again: that is no retry.
-		if before != nil && isMissing(before) && !isMissing(s) && before != previous && previous.Attrs.Str(spans.KeyHTTPMethod) != s.Attrs.Str(spans.KeyHTTPMethod) {
+		if before != nil && isMissing(before) && before != previous {
 			before = nil
 		}
 		if before != nil {
@@ -137,6 +137,7 @@ func (l labels) add(siblings []*spans.Span) {
 // addWait labels a wait by the call that it follows, and the check that it leads to.
 func (l labels) addWait(wait *spans.Span, earlier, later []*spans.Span) {
 	before := nearestCall(slices.Backward(earlier), func(s *spans.Span) time.Duration { return s.End.Sub(wait.Start) })
+	next := nearestCall(slices.All(later), func(s *spans.Span) time.Duration { return s.Start.Sub(wait.End) })
 	fault := l.of[before]
 	switch reason := wait.Attrs.Str(spans.KeyWaitReason); {
 	case reason == spans.WaitProviderLock:
@@ -146,15 +147,15 @@ func (l labels) addWait(wait *spans.Span, earlier, later []*spans.Span) {
 		l.of[wait] = label{code: codeThrottling}
 	case isFault(fault.code):
 		l.of[wait] = fault
-	case reason == spans.WaitBackoff && before != nil && faultOf(before, true) != "":
-		l.of[wait], l.of[before] = label{faultOf(before, true), before}, label{faultOf(before, true), before}
+	case (reason == spans.WaitBackoff || isSameCall(before, next)) && before != nil && faultOf(before, true) != "":
+		l.of[before] = label{faultOf(before, true), before}
+		l.of[wait] = l.of[before]
 	case reason == spans.WaitBackoff:
 		l.of[wait] = label{code: codeRetries}
 	default:
-		check := nearestCall(slices.All(later), func(s *spans.Span) time.Duration { return s.Start.Sub(wait.End) })
-		l.of[wait] = label{codePolling, cmp.Or(check, before)}
-		if check != nil && l.of[check].code == "" {
-			l.of[check] = label{codePolling, check}
+		l.of[wait] = label{codePolling, cmp.Or(next, before)}
+		if next != nil && l.of[next].code == "" {
+			l.of[next] = label{codePolling, next}
 		}
 	}
 }

@@ -17,9 +17,6 @@ type PathStep struct {
 	Phase string
 	// Start counts from the run's start, and is where the step before ends.
 	Start, Duration time.Duration
-	// WaitedFor is [Dependency] or [Slot] for a resource that the resource before
-	// it on the path held back, and else [Nothing].
-	WaitedFor Blocker
 	// Breakdown sums to Duration, largest part first.
 	Breakdown []Part
 }
@@ -114,12 +111,9 @@ func (n *network) path() (parts []pathPart) {
 func (n *network) runPath() (steps []PathStep) {
 	for _, part := range n.path() {
 		s := part.span()
-		step := PathStep{Span: s.ID, Kind: s.Kind, Name: s.Name, Start: part.start, Duration: part.length(), WaitedFor: Nothing, Breakdown: n.breakdownOf(part)}
+		step := PathStep{Span: s.ID, Kind: s.Kind, Name: s.Name, Start: part.start, Duration: part.length(), Breakdown: n.breakdownOf(part)}
 		if part.stage.span.Kind == spans.Phase {
 			step.Phase = part.stage.span.Name
-		}
-		if j := part.job; j != nil && (j.waitedFor == Slot || j.waitedFor == Dependency) {
-			step.WaitedFor = j.waitedFor
 		}
 		steps = append(steps, step)
 	}

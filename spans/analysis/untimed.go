@@ -8,7 +8,7 @@ func (r *Report) untimed(root *spans.Span, detail logDetail) *Report {
 	r.addTotals(root)
 	r.Resources, r.Modules, r.Types, r.Operations, r.Running, r.Caveats = nil, nil, nil, nil, nil, nil
 	r.Breakdown = []Part{{Category: Unexplained, Time: r.Duration}}
-	r.RunPath = []PathStep{{Span: root.ID, Kind: root.Kind, Name: root.Name, Duration: r.Duration, WaitedFor: Nothing, Breakdown: r.Breakdown}}
+	r.RunPath = []PathStep{{Span: root.ID, Kind: root.Kind, Name: root.Name, Duration: r.Duration, Breakdown: r.Breakdown}}
 	if f := (&findingSource{Report: r, n: newNetwork(root, detail)}).failure(); f != nil {
 		r.Findings = append(r.Findings, *f)
 	}
