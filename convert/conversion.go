@@ -12,6 +12,7 @@ import (
 	"github.com/tfspan/tfspan/convert/internal/outline"
 	"github.com/tfspan/tfspan/convert/internal/record"
 	"github.com/tfspan/tfspan/convert/internal/tree"
+	"github.com/tfspan/tfspan/spans"
 )
 
 // A conversion takes the parsed records of one log in order, and hands each
@@ -21,6 +22,7 @@ type conversion struct {
 	yield   func(*Run) bool
 	decoder *event.Decoder
 	run     *facts.Run
+	build   func(*attribute.Run) *spans.Trace
 	runs    int // how many have ended
 }
 
@@ -37,7 +39,7 @@ func failure(err error) error {
 
 func newConversion(opts Options, yield func(*Run) bool) *conversion {
 	opts.Name = cmp.Or(opts.Name, "log")
-	return &conversion{Options: opts, yield: yield, decoder: event.NewDecoder(opts.Timezone), run: facts.NewRun(nil)}
+	return &conversion{Options: opts, yield: yield, decoder: event.NewDecoder(opts.Timezone), run: facts.NewRun(nil), build: tree.Build}
 }
 
 func (c *conversion) add(record *event.Parsed) error { return c.addEvents(c.decoder.Decode(record)) }
@@ -114,7 +116,7 @@ func (c *conversion) finish(observed *facts.Run) error {
 	}
 
 	owners := attribute.Owners(outline.New(observed, output, invocation))
-	run := &Run{Number: c.runs, Trace: tree.Build(owners)}
+	run := &Run{Number: c.runs, Trace: c.build(owners)}
 	for _, w := range run.Trace.Root.Warnings() {
 		run.Warnings = append(run.Warnings, Warning{c.Name, w.Line, w.Message})
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfspan/tfspan/convert/internal/event"
 	"github.com/tfspan/tfspan/convert/internal/record"
+	"github.com/tfspan/tfspan/convert/internal/tree"
 )
 
 // A Stream converts a log that is still being written, and can show the run in
@@ -110,6 +111,20 @@ func (s *Stream) Ended() []*Run {
 // A snapshot changes nothing that the stream gives later. Like any trace, it
 // has ids that are a hash of its content, so it shares none with a later one.
 func (s *Stream) Snapshot(ui io.Reader) (run *Run, err error) {
+	return s.snapshot(ui, func(*conversion) {})
+}
+
+// Glance is a cheaper [Stream.Snapshot], for a display of the phase in progress.
+// Earlier phases have no resources or RPCs, and no span has an id, so the trace
+// is not one to save or send.
+func (s *Stream) Glance(ui io.Reader) (*Run, error) {
+	return s.snapshot(ui, func(c *conversion) {
+		c.run.ForgetEarlierTypes()
+		c.build = tree.Sketch
+	})
+}
+
+func (s *Stream) snapshot(ui io.Reader, simplify func(*conversion)) (run *Run, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.records == nil || s.err != nil {
@@ -117,6 +132,7 @@ func (s *Stream) Snapshot(ui io.Reader) (run *Run, err error) {
 	}
 	c, parser := *s.conversion, s.parser
 	c.decoder, c.run = c.decoder.Clone(), c.run.Clone()
+	simplify(&c)
 	c.Run, c.UI, c.Process = LastRun, ui, nil
 	c.yield = func(last *Run) bool {
 		run = last

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfspan/tfspan/convert"
 	"github.com/tfspan/tfspan/convert/internal/loggen"
+	"github.com/tfspan/tfspan/spans"
 )
 
 // streamWithSnapshots writes a log in random pieces and takes snapshots between
@@ -136,4 +137,35 @@ func TestRunOnAnOpenPipeComesWhenTheNextBegins(t *testing.T) {
 			t.Errorf("got %d runs", runs)
 		}
 	})
+}
+
+func TestAGlanceShowsThePhaseInProgressAsASnapshotDoes(t *testing.T) {
+	lastPhase := func(run *convert.Run, err error) string {
+		if err != nil || run == nil {
+			t.Fatalf("got %v and %v", run, err)
+		}
+		var phase *spans.Span
+		for _, s := range run.Trace.Root.Children {
+			if s.Kind == spans.Phase {
+				phase = s
+			}
+		}
+		// The first line has its start, which a span before it can move by a microsecond.
+		_, tree, _ := strings.Cut((&spans.Trace{Root: phase}).Dump(), "\n")
+		return tree
+	}
+	for _, name := range fixtures(t, "recorded") {
+		log, stream := fixture(t, name), convert.NewStream(convert.Options{})
+		for part := range slices.Chunk([]byte(log), len(log)/7+1) {
+			if _, err := stream.Write(part); err != nil {
+				t.Fatal(err)
+			}
+			if diff := cmp.Diff(lastPhase(stream.Glance(nil)), lastPhase(stream.Snapshot(nil))); diff != "" {
+				t.Errorf("%s (-glance +snapshot):\n%s", name, diff)
+			}
+		}
+		if err := stream.Close(); err != nil || dump(stream.Ended()) != dump(convertAll(t, log, convert.Options{})) {
+			t.Errorf("glances changed the trace of %s: %v", name, err)
+		}
+	}
 }

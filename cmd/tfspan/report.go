@@ -23,7 +23,8 @@ func reportCommand(std files.Streams, con *console.Console) *cobra.Command {
 		Long: `Report names what made each run slow and what fixing it would save, with the
 evidence, advice and the chain of work that set the run's length.
 
-On a log that is still growing, it says what Terraform is waiting for.`,
+On a log that is still growing, it says what Terraform is waiting for; "tfspan
+watch" keeps saying so.`,
 		Example: `  tfspan report apply.log
   tfspan report plan.log --run last --format markdown >> "$GITHUB_STEP_SUMMARY"`,
 		Args: needOneLog,

@@ -52,6 +52,7 @@ for standard input.`,
 		reportCommand(std, con),
 		viewCommand(std, con),
 		runCommand(std, con),
+		watchCommand(std, con),
 	)
 	return root
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/job"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/send"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/watch"
 )
 
 // The statuses that a shell gives for a command that it cannot start.
@@ -34,6 +35,7 @@ type runFlags struct {
 
 	output, summary, html   string
 	keepLog, strict, redact bool
+	status                  time.Duration
 }
 
 func runCommand(std files.Streams, con *console.Console) *cobra.Command {
@@ -66,6 +68,7 @@ the first signal saves and sends the run so far.`,
 	flags.StringVarP(&f.output, "output", "o", "", "save the trace to `FILE`; with no endpoint set, send nothing")
 	flags.StringVar(&f.summary, "summary", "", "append the report to `FILE`, as Markdown")
 	flags.StringVar(&f.html, "html", "", "write the page that \"tfspan view\" shows to `FILE`")
+	flags.DurationVar(&f.status, "status", time.Minute, "say what each resource that has run for `DURATION` is doing, that often; 0 is off")
 	flags.BoolVar(&f.keepLog, "keep-log", false, "keep the raw log and output, which hold secrets, and print where")
 	flags.BoolVar(&f.strict, "strict", false, "exit 1 if the command succeeds but tracing fails")
 	addSendFlags(cmd, &f.to)
@@ -77,6 +80,9 @@ the first signal saves and sends the run so far.`,
 func (f *runFlags) run(ctx context.Context, std files.Streams, con *console.Console, args []string) error {
 	if err := f.checkOutputs(); err != nil {
 		return err
+	}
+	if f.status < 0 {
+		return usagef("--status cannot be negative")
 	}
 	editor, err := edit.New(f.edits, con)
 	if err != nil {
@@ -107,6 +113,11 @@ func (f *runFlags) run(ctx context.Context, std files.Streams, con *console.Cons
 	}
 	companions := []func(context.Context, *job.Live){
 		func(ctx context.Context, live *job.Live) { delivery.Accompany(ctx, live) },
+	}
+	if f.status > 0 {
+		companions = append(companions, func(ctx context.Context, live *job.Live) {
+			watch.Reminder{After: f.status, Status: live.Status, Clear: aside.Clear, Notef: asideConsole.Notef}.Run(ctx)
+		})
 	}
 
 	result, err := job.Job{

@@ -53,6 +53,16 @@ func (r *Run) RPCIndex(id string) (index int, ok bool) {
 	return index, ok
 }
 
+// ForgetEarlierTypes drops the resource type of each RPC that validated or
+// planned in an earlier phase, so that no resource is sought for it. It is for a clone.
+func (r *Run) ForgetEarlierTypes() {
+	for _, c := range r.RPCs {
+		if int(c.Phase) < len(r.Phases)-1 && (!c.MayCall() || c.Method == PlanChange) {
+			c.Type = ""
+		}
+	}
+}
+
 func (r *Run) addRPC(e *event.RPC) {
 	phase := int32(len(r.Phases) - 1)
 	i, known := r.rpcByID[e.RequestID]

@@ -16,6 +16,16 @@ import (
 
 // Build returns the run's trace.
 func Build(run *attribute.Run) *spans.Trace {
+	trace := build(run, run.Phases)
+	trace.Identify()
+	return trace
+}
+
+// Sketch is [Build] with no ids, and with the resources, RPCs and calls of only
+// the last phase.
+func Sketch(run *attribute.Run) *spans.Trace { return build(run, run.Phases[len(run.Phases)-1:]) }
+
+func build(run *attribute.Run, detailed []*attribute.Phase) *spans.Trace {
 	b := builder{run: run, root: runSpan(run.Run), processes: map[*outline.Process]*spans.Span{}}
 	warn(b.root, run)
 	for _, p := range run.Phases {
@@ -30,21 +40,20 @@ func Build(run *attribute.Run) *spans.Trace {
 	for _, p := range run.Processes {
 		b.processes[p] = processSpan(b.parentOfProcess(p), run, p)
 	}
-	b.addUnowned()
-	resources := make([]map[*outline.Resource]*spans.Span, len(run.Phases))
-	for i, p := range run.Phases {
+	b.addUnowned(detailed)
+	resources := make([]map[*outline.Resource]*spans.Span, len(detailed))
+	for i, p := range detailed {
 		resources[i] = b.addResources(p)
 	}
 	b.failRun()
 	fitRun(b.root)
-	for i, p := range run.Phases {
+	for i, p := range detailed {
 		b.addDeletionProvisioners(p, resources[i], link(p.Phase, resources[i]))
 	}
 	trace := &spans.Trace{Root: b.root}
 	trace.Sort()
 	markTimes(b.root, run.Facts)
 	useFileLines(b.root, run.Facts.End.Lines)
-	trace.Identify()
 	return trace
 }
 
@@ -72,9 +81,9 @@ func (b *builder) parentIn(p *attribute.Phase, process *outline.Process) *spans.
 }
 
 // addUnowned adds the RPCs and calls that have no resource.
-func (b *builder) addUnowned() {
+func (b *builder) addUnowned(phases []*attribute.Phase) {
 	hosted := map[*outline.Process][]*attribute.Call{}
-	for _, p := range b.run.Phases {
+	for _, p := range phases {
 		for _, c := range p.RPCs {
 			if c.Resource == nil {
 				b.rpcSpan(b.parentIn(p, c.Process), p, c, c.Process)
@@ -92,7 +101,7 @@ func (b *builder) addUnowned() {
 	for process, calls := range hosted {
 		b.callSpans(b.processes[process], calls, pluginService(process, ""), true)
 	}
-	for _, p := range b.run.Phases {
+	for _, p := range phases {
 		for _, w := range p.Waits {
 			parent := b.parentIn(p, w.Process)
 			addAnnounced(parent, w.Wait, parent.Service)

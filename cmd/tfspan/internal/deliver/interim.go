@@ -10,6 +10,7 @@ import (
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/send"
 	"github.com/tfspan/tfspan/convert"
 	"github.com/tfspan/tfspan/spans"
+	"github.com/tfspan/tfspan/spans/analysis"
 )
 
 const (
@@ -176,6 +177,7 @@ func (d *Delivery) editedCopies(runs []*convert.Run) []*convert.Run {
 	copies := make([]*convert.Run, len(runs))
 	for i, run := range runs {
 		copies[i] = &convert.Run{Number: run.Number, Trace: clone(run.Trace)}
+		analysis.Mark(copies[i].Trace)
 		d.Editor.Apply(copies[i].Trace, func(string, ...any) {})
 	}
 	return copies

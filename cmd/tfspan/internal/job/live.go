@@ -25,6 +25,7 @@ type Live struct {
 	mu     sync.Mutex
 	stream *convert.Stream
 	ended  []*convert.Run
+	grew   time.Time
 	err    error // why no more is converted
 
 	// The stream reads these when it is closed.
@@ -48,6 +49,7 @@ type logWriter struct{ *Live }
 func (l logWriter) Write(chunk []byte) (n int, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.grew = time.Now()
 	if l.err == nil {
 		panicked := guard(func() {
 			n, err = l.stream.Write(chunk)
@@ -86,8 +88,8 @@ func (l *Live) Runs() []*convert.Run {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	runs := slices.Clone(l.ended)
-	if last, _ := l.snapshot(); last != nil {
-		activity.Extend(last.Trace, time.Now())
+	if last, _ := l.last(l.stream.Snapshot); last != nil {
+		activity.Snapshot{Run: last, Grew: l.grew}.Extend()
 		if l.interrupted.Load() {
 			edit.MarkInterrupted(last.Trace)
 		}
@@ -96,21 +98,32 @@ func (l *Live) Runs() []*convert.Run {
 	return runs
 }
 
-// snapshot returns the last run, or nil. In a script of several runs, what was
+// Status returns what the last run is doing at present.
+func (l *Live) Status() activity.Status {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	last, _ := l.last(l.stream.Glance)
+	if last == nil {
+		return activity.Status{}
+	}
+	return activity.Snapshot{Run: l.cleared(last)[0], Grew: l.grew}.Status()
+}
+
+// last returns the last run, or nil. In a script of several runs, what was
 // printed before it began is not its own, such as another run's errors.
-func (l *Live) snapshot() (*convert.Run, error) {
+func (l *Live) last(build func(output io.Reader) (*convert.Run, error)) (*convert.Run, error) {
 	if l.err != nil {
 		return nil, l.err
 	}
 	var start time.Time
 	if len(l.ended) > 0 {
-		bare, err := l.stream.Snapshot(nil)
+		bare, err := l.stream.Glance(nil)
 		if bare == nil {
 			return nil, err
 		}
 		start = bare.Trace.Root.Start
 	}
-	return l.stream.Snapshot(l.captured.Output(start))
+	return build(l.captured.Output(start))
 }
 
 // finish returns every run, once all of the log is read. Only a command of one
@@ -125,7 +138,7 @@ func (l *Live) finish(process convert.Process) ([]*convert.Run, error) {
 		return l.cleared(l.stream.Ended()...), err
 	}
 	defer l.stream.Close()
-	last, err := l.snapshot()
+	last, err := l.last(l.stream.Snapshot)
 	if last == nil {
 		return l.ended, err
 	}
