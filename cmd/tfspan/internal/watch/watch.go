@@ -71,8 +71,13 @@ func (w Watch) Run(ctx context.Context) (*convert.Run, error) {
 			}
 			stale, refreshAt = false, now.Add(max(refreshEvery, refreshShare*time.Since(began)))
 		}
-		if ctx.Err() != nil || settled && hasEnded(latest.Run) {
+		// At DEBUG a log can seem complete in the middle of a provisioner.
+		seemsOver := settled && hasEnded(latest.Run)
+		if ctx.Err() != nil || seemsOver && !heldByTerraform(w.Log.path) {
 			return w.final()
+		}
+		if seemsOver {
+			changed = time.Now()
 		}
 		if showing {
 			showAt = now.Add(w.Interval)
