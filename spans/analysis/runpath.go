@@ -133,3 +133,8 @@ func (n *network) breakdownOf(part pathPart) []Part {
 	parts[0].Time = rest
 	return parts
 }
+
+// PathOf returns [Report.RunPath], without the cost of [Analyze].
+func PathOf(trace *spans.Trace) []PathStep {
+	return newNetwork(trace.Root, detailOf(trace.Root)).runPath()
+}

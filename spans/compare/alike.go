@@ -137,21 +137,21 @@ func (c *comparison) warnings(r *Result) []string {
 	warnIf(reasons[reasonInferred], "some spans have inferred bounds on one side and logged ones on the other, so they are not comparable")
 	warnIf(reasons[reasonActions], "some resources had different actions on the two sides, such as create and delete, so they are not comparable")
 	warnIf(reasons[reasonUnlogged] && len(levels) < 2, "some spans are on one side only and the other may not log them, so they are not comparable")
-	warnIf(mostAreSlower(r.Groups) && min(r.Base.Runs, r.New.Runs) == 1,
-		"most of the tested API operations are slower, as a slow machine or network would also make them; repeat the runs to tell")
+	for _, d := range r.Drifts {
+		if d.Medium == Network && d.Factor >= 1+max(c.MinRelative, 0.1) {
+			warnings = append(warnings, c.driftWarning(d))
+		}
+	}
 	return warnings
 }
 
-func mostAreSlower(groups []Group) bool {
-	var slower, others int
-	for _, g := range groups {
-		switch {
-		case g.Kind != spans.HTTP:
-		case g.Verdict == Slower:
-			slower++
-		case g.Verdict == Same || g.Verdict == Faster:
-			others++
-		}
+func (c *comparison) driftWarning(d Drift) string {
+	moved := fmt.Sprintf("API calls as a whole took %.0f%% longer", 100*(d.Factor-1))
+	switch {
+	case d.Discounted:
+		return moved + ", which is counted as drift: a provider-wide slowdown cannot be told from a slow machine or network here; repeat the runs, taking the sides in turn, to tell"
+	case min(len(c.base.runs), len(c.next.runs)) < enoughRuns:
+		return moved + ", which is too much to count as drift, though a very slow machine or network would do the same; repeat the runs to tell"
 	}
-	return slower >= 3 && slower > others
+	return moved + ", which is not counted as drift, though a lasting change of machine or network between the sides would do the same"
 }

@@ -28,8 +28,10 @@ func (c *comparison) cause(p pair, g Group) Cause {
 	if before := g.Base.PerResource; before > 0 && math.Abs(g.New.PerResource/before-1) < math.Abs(nextCount/baseCount-1)/2 {
 		volume = Resources
 	}
-	slowdown := time.Duration(nextCount * float64(nextMean-baseMean))
-	if !c.differ(baseMean, nextMean) && (g.Verdict == Same || (nextMean-baseMean).Abs() < c.MinAbsolute) {
+	// Drift explains whatever lies between no change and all of it.
+	expected := between(nextMean, baseMean, scale(baseMean, g.Drift))
+	slowdown := time.Duration(nextCount * float64(nextMean-expected))
+	if !c.differ(expected, nextMean) && (g.Verdict == Same || (nextMean-expected).Abs() < c.MinAbsolute) {
 		slowdown = 0 // jitter, however many spans it is summed over
 	}
 

@@ -3,18 +3,19 @@ package compare
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tfspan/tfspan/spans"
 )
 
 // Add adds a run. It neither changes the trace nor holds on to it.
-func (r *Runs) Add(t *spans.Trace) {
+func (r *Runs) Add(t *spans.Trace) { r.collect(t).bookPath(t) }
+
+func (r *Runs) collect(t *spans.Trace) *collector {
 	if r.samples == nil {
-		r.samples, r.callers, r.logged = map[key]*sample{}, map[caller]int{}, map[key]bool{}
+		r.samples, r.callers, r.logged = map[key]*sample{}, map[caller]tally{}, map[key]bool{}
 	}
 	root := t.Root
-	c := collector{Runs: r, instances: map[string]map[string]bool{}, run: run{
+	c := &collector{Runs: r, instances: map[string]map[string]bool{}, run: run{
 		command:     root.Attrs.Str(spans.KeyCommand),
 		level:       root.Attrs.Str(spans.KeyLogLevel),
 		parallelism: int(root.Attrs.Int(spans.KeyParallelism)),
@@ -30,6 +31,7 @@ func (r *Runs) Add(t *spans.Trace) {
 	c.wall = root.Duration() - c.approval
 	c.countResources()
 	r.runs = append(r.runs, c.run)
+	return c
 }
 
 // A collector walks one trace.
@@ -60,14 +62,8 @@ func (c *collector) visit(s *spans.Span, at place) {
 		inside.group = c.resource(s, at)
 	case spans.RPC:
 		inside.group = c.rpc(s, at)
-	case spans.Phase, spans.PluginStart:
+	case spans.Phase, spans.PluginStart, spans.Step:
 		c.observe(c.keyOf(s), s)
-	case spans.Step:
-		k := c.keyOf(s)
-		if step := s.Attrs.Str(spans.KeyStep); step == spans.StepEvaluate || step == spans.StepProvisioner {
-			k.name = step // their own names are as many as there are addresses
-		}
-		c.observe(k, s)
 	}
 
 	var calls, waits []*spans.Span
@@ -82,8 +78,13 @@ func (c *collector) visit(s *spans.Span, at place) {
 		}
 	}
 	before := c.assignWaits(waits, calls)
+	made := 0
 	for _, call := range calls {
-		c.call(call, before[call], inside)
+		made += c.call(call, before[call], inside)
+	}
+	if (s.Kind == spans.Resource || s.Kind == spans.RPC) && isWhole(s) {
+		sort := callerOf(s, inside.action)
+		c.callers[sort] = c.callers[sort].with(made)
 	}
 }
 
@@ -92,6 +93,12 @@ func (c *collector) keyOf(s *spans.Span) key {
 	k := key{s.Service.Name, s.Kind, s.Name}
 	if k.provider == c.core.Name {
 		k.provider = ""
+	}
+	switch step := s.Attrs.Str(spans.KeyStep); {
+	case step == spans.StepEvaluate || step == spans.StepProvisioner:
+		k.name = step // their own names are as many as there are addresses
+	case s.Kind == spans.Resource:
+		k.name = strings.TrimSpace(s.Attrs.Str(spans.KeyPhase) + " " + s.Attrs.Str(spans.KeyType))
 	}
 	return k
 }
@@ -122,16 +129,13 @@ func (c *collector) observe(k key, s *spans.Span) *sample {
 
 func (c *collector) resource(s *spans.Span, at place) *sample {
 	phase, typ, action := s.Attrs.Str(spans.KeyPhase), s.Attrs.Str(spans.KeyType), s.Attrs.Str(spans.KeyAction)
-	if isWhole(s) {
-		c.callers[callerOf(s, action)]++
-	}
 	if phase != spans.PhaseValidate { // which sees blocks, not instances
 		if c.instances[typ] == nil {
 			c.instances[typ] = map[string]bool{}
 		}
 		c.instances[typ][s.Name] = true
 	}
-	group := c.observe(key{at.provider, spans.Resource, strings.TrimSpace(phase + " " + typ)}, s)
+	group := c.observe(key{at.provider, spans.Resource, c.keyOf(s).name}, s)
 	if phase == spans.PhaseApply && action != "" {
 		add(&group.actions, action, 1)
 	}
@@ -148,9 +152,6 @@ func (c *collector) countResources() {
 func (c *collector) rpc(s *spans.Span, at place) *sample {
 	group := c.observe(c.keyOf(s), s)
 	self := callerOf(s, at.action)
-	if isWhole(s) {
-		c.callers[self]++
-	}
 	if self.action != "" {
 		add(&group.actions, self.action, 1)
 	}
@@ -174,7 +175,7 @@ func (c *collector) assignWaits(waits, calls []*spans.Span) map[*spans.Span]*spa
 	}
 	before := map[*spans.Span]*spans.Span{}
 	for _, wait := range waits {
-		i, _ := slices.BinarySearchFunc(calls, wait.End, func(call *spans.Span, t time.Time) int { return call.Start.Compare(t) })
+		i, _ := slices.BinarySearchFunc(calls, wait.End, startsAt)
 		for i < len(calls) && before[calls[i]] != nil {
 			i++
 		}
@@ -190,8 +191,9 @@ func (c *collector) assignWaits(waits, calls []*spans.Span) map[*spans.Span]*spa
 	return before
 }
 
-// call adds an HTTP call, with the wait before it or nil.
-func (c *collector) call(s, wait *spans.Span, at place) {
+// call adds an HTTP call, with the wait before it or nil. It returns 1 if it is
+// counted as a first attempt of its RPC, and else 0.
+func (c *collector) call(s, wait *spans.Span, at place) int {
 	group := c.observe(c.keyOf(s), s)
 	c.redacted = c.redacted || isBareMethod(s.Name) && s.Attrs.Get(spans.KeyURL) == nil
 	spent, reason := s.Duration(), ""
@@ -214,7 +216,9 @@ func (c *collector) call(s, wait *spans.Span, at place) {
 		group.strays++
 	case isWhole(at.parent):
 		add(&group.calls, callerOf(at.parent, at.action), 1)
+		return 1
 	}
+	return 0
 }
 
 // isWhole reports whether a span got to make all of its calls.

@@ -31,6 +31,12 @@ type Result struct {
 	Base, New Setup
 	// Groups are in order of time added, most first.
 	Groups []Group
+	// Effects sum to the change in wall time, largest first whatever its sign.
+	Effects []Effect
+	// CallChanges are in order of calls added to one resource, most first.
+	CallChanges []CallChange
+	// Drifts has each medium whose groups were enough, and alike enough, to show one.
+	Drifts []Drift
 	// Warnings say how the sides are not alike, and what would help.
 	Warnings []string
 }
@@ -55,10 +61,15 @@ type Group struct {
 	Name      string
 	Base, New Stats
 
+	// Drift is the factor by which its Medium is taken to have slowed it, or 1.
+	Medium Medium
+	Drift  float64
+
 	Verdict Verdict
 	// Reason says why the verdict is [NotComparable].
 	Reason string
-	// P is the rank test's two-sided p-value, corrected for the number of groups.
+	// P is the rank test's two-sided p-value, corrected for the number of groups
+	// that are API operations or, for any other group, that are not.
 	// It is 1 when no test was run, as for a change below the minimum.
 	P float64
 
@@ -113,6 +124,10 @@ const (
 	Throttling Cause = "throttling" // throttled attempts and their backoff
 	Retries    Cause = "retries"    // other failed attempts and their backoff
 	Polling    Cause = "polling"    // waiting for something to be ready
+
+	// Only an [Effect] has these.
+	Drifting   Cause = "drift"      // every discounted [Drift]
+	Scheduling Cause = "scheduling" // the same work in another order, or less of it at once
 )
 
 // A pair is the two sides of a group. A side that lacks it has an empty sample.
@@ -125,8 +140,9 @@ type pair struct {
 type comparison struct {
 	Options
 	base, next *Runs
-	// tests is the number of tests that p-values are corrected for.
-	tests int
+	// These are the numbers of tests that p-values are corrected for.
+	callTests, otherTests int
+	paces                 map[Medium]pace
 	// growth is the most that any type of resource multiplied by, or 0 if unknown.
 	growth float64
 }
@@ -134,10 +150,16 @@ type comparison struct {
 // Compare compares the runs before a change with those after it. A side with no
 // runs makes every group [NotComparable].
 func Compare(base, next *Runs, opts Options) *Result {
-	c := &comparison{Options: opts, base: base, next: next, growth: greatestGrowth(base, next)}
+	c := &comparison{Options: opts, base: base, next: next, growth: greatestGrowth(base, next), paces: map[Medium]pace{}}
 	pairs := c.pairs()
-	c.tests = c.countTests(pairs)
-	result := &Result{Base: base.setup(), New: next.setup()}
+	c.callTests, c.otherTests = c.countTests(pairs, true), c.countTests(pairs, false)
+	result := &Result{Base: base.setup(), New: next.setup(), CallChanges: c.callChanges(pairs)}
+	for _, medium := range []Medium{Network, Machine} {
+		if found := c.measurePace(medium, pairs); found.Groups > 0 {
+			c.paces[medium] = found
+			result.Drifts = append(result.Drifts, found.Drift)
+		}
+	}
 	for _, p := range pairs {
 		result.Groups = append(result.Groups, c.group(p))
 	}
@@ -145,6 +167,7 @@ func Compare(base, next *Runs, opts Options) *Result {
 		return cmp.Or(cmp.Compare(b.TimeAdded, a.TimeAdded),
 			cmp.Compare(a.Provider, b.Provider), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 	})
+	result.Effects = c.effects(result.Groups)
 	result.Warnings = c.warnings(result)
 	return result
 }
@@ -159,6 +182,7 @@ func (c *comparison) pairs() []pair {
 			pairs = append(pairs, pair{k, new(sample), next})
 		}
 	}
+	slices.SortFunc(pairs, func(a, b pair) int { return a.compare(b.key) })
 	// Where RPCs are logged, a resource's time is theirs over again.
 	return slices.DeleteFunc(pairs, func(p pair) bool {
 		return p.kind == spans.Resource && (p.base.hasRPCs || p.next.hasRPCs ||
@@ -168,6 +192,8 @@ func (c *comparison) pairs() []pair {
 
 func (c *comparison) group(p pair) Group {
 	g := Group{Provider: p.provider, Kind: p.kind, Name: p.name, Base: p.base.stats(), New: p.next.stats(), P: 1}
+	g.Medium = c.medium(p)
+	g.Drift = c.paces[g.Medium].discount()
 	g.TimeAdded = c.added(g.Base.Total+g.Base.Waited, g.New.Total+g.New.Waited)
 	g.Through = c.through(p, g.TimeAdded)
 	rate := c.callRate(p)

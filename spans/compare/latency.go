@@ -11,7 +11,9 @@ import (
 	"github.com/tfspan/tfspan/spans"
 )
 
-// alpha is the chance of any false verdict in a comparison of independent samples.
+// alpha is the chance of any false regression in a comparison of independent
+// samples. API operations are one family of two-sided tests at alpha and the
+// other groups are another, so each can raise half of the false alarms.
 const alpha = 0.05
 
 // What a busy machine can do to work that is only computing: pause it, or slow it
@@ -25,10 +27,10 @@ const (
 // countTests returns the divisor of Bonferroni's correction as Tarone refined it
 // for discrete tests: a group too small ever to pass cannot raise a false alarm,
 // so it need not make the test harder for the rest.
-func (c *comparison) countTests(pairs []pair) int {
+func (c *comparison) countTests(pairs []pair, ofCalls bool) int {
 	var best []float64
 	for _, p := range pairs {
-		if c.obstacle(p) == "" {
+		if (p.kind == spans.HTTP) == ofCalls && c.obstacle(p) == "" {
 			best = append(best, p.bestP())
 		}
 	}
@@ -46,45 +48,49 @@ func (p pair) bestP() float64 { return min(1, 2*leastP(len(p.base.timed), len(p.
 // leastP returns the smallest one-sided p-value that samples of two sizes can give.
 func leastP(m, n int) float64 { return math.Exp(-mathx.Lchoose(m+n, m)) }
 
-// testLatency returns [Slower], [Faster], [Same] or [TooFew], and the corrected p-value.
+// minRise is the least by which a median must itself move, as a share. Time that
+// a server spends does not follow the network, and must not be called slower for
+// standing still on a quick day.
+const minRise = 0.05
+
+// testLatency returns [Slower], [Faster], [Same] or [TooFew], and the corrected
+// p-value. It tests the lengths with each run's drift taken out.
 func (c *comparison) testLatency(p pair) (Verdict, float64) {
-	if p.bestP()*float64(c.tests) > alpha {
+	if c.correct(p, p.bestP()/2) > alpha {
 		return TooFew, 1
 	}
-	verdict, quick, slow := Slower, p.base, p.next
-	low, high := lengths(quick.timed), lengths(slow.timed)
+	paces := c.paces[c.medium(p)]
+	verdict, quick, slow := Slower, steady(p.base.timed, paces.base), steady(p.next.timed, paces.next)
+	low, high := lengths(quick), lengths(slow)
+	rise := float64(median(lengths(p.next.timed))) / float64(max(1, median(lengths(p.base.timed))))
 	if median(high) < median(low) {
-		verdict, quick, slow, low, high = Faster, slow, quick, high, low
+		verdict, quick, slow, low, high, rise = Faster, slow, quick, high, low, 1/rise
 	}
-	if !c.exceeds(median(high), median(low)) {
+	if !c.exceeds(median(high), median(low)) || rise < 1+min(minRise, c.MinRelative) {
 		return Same, 1
 	}
-	corrected := c.correct(rankTest(low, high))
+	corrected := c.correct(p, rankTest(low, high))
 	fewRuns := min(len(c.base.runs), len(c.next.runs)) < enoughRuns
+	isLocal := c.medium(p) == Machine || p.kind == spans.Phase
+	holdsCalls := verdict == Slower && p.next.holdsCalls() || verdict == Faster && p.base.holdsCalls()
 	switch {
-	case corrected > alpha || !c.runsAgree(quick.runMedians(), slow.runMedians()):
+	case corrected > alpha || !c.runsAgree(p, runMedians(quick), runMedians(slow)):
 		return Same, corrected
-	case fewRuns && c.isLocal(p) && median(high) < machineFactor*median(low):
+	case fewRuns && isLocal && median(high) < machineFactor*median(low):
 		return TooFew, 1
-	case p.kind != spans.HTTP && len(slow.operations) == 0 && c.isOneStall(slow.timed, median(low)):
+	case p.kind != spans.HTTP && !holdsCalls && c.isOneStall(slow, median(low)):
 		return TooFew, 1
 	}
 	return verdict, corrected
 }
 
 // correct returns a one-sided p-value as two-sided and corrected for the number of tests.
-func (c *comparison) correct(p float64) float64 { return min(1, 2*p*float64(c.tests)) }
-
-// isLocal reports whether a group's speed is the machine's. A resource's RPC may
-// be waiting on the network unseen, unless its provider is one that logs its calls.
-func (c *comparison) isLocal(p pair) bool {
-	switch p.kind {
-	case spans.PluginStart, spans.Step, spans.Phase:
-		return true
-	case spans.RPC:
-		return len(p.base.operations)+len(p.next.operations) == 0 && (!isPerResource(p.name) || c.next.logs(p.provider, spans.HTTP))
+func (c *comparison) correct(p pair, oneSided float64) float64 {
+	tests := c.otherTests
+	if p.kind == spans.HTTP {
+		tests = c.callTests
 	}
-	return false
+	return min(1, 2*oneSided*float64(tests))
 }
 
 // rankTest returns the one-sided p-value of the Mann-Whitney U test that low is
@@ -110,8 +116,8 @@ func floats(durations []time.Duration) []float64 {
 // run share its machine and network, and one slow run would pass for many slow
 // calls. That test takes many runs, so it is also enough that the closest two
 // differ by the minimum effect.
-func (c *comparison) runsAgree(low, high []time.Duration) bool {
-	return c.exceeds(high[0], low[len(low)-1]) || c.correct(rankTest(low, high)) <= alpha
+func (c *comparison) runsAgree(p pair, low, high []time.Duration) bool {
+	return c.exceeds(high[0], low[len(low)-1]) || c.correct(p, rankTest(low, high)) <= alpha
 }
 
 // isOneStall reports whether the spans that took longer than usual were all

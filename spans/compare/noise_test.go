@@ -2,8 +2,11 @@ package compare_test
 
 import (
 	"fmt"
+	"math"
 	"testing"
 	"time"
+
+	"github.com/aclements/go-moremath/stats"
 
 	"github.com/tfspan/tfspan/spans"
 	"github.com/tfspan/tfspan/spans/compare"
@@ -13,6 +16,11 @@ import (
 // are long and wild enough that the minimum effect alone stops few alarms.
 func noisyPlan(m maker, scale func(operation int) float64) *spans.Trace {
 	m.jitter = 0.5
+	return plainPlan(m, scale)
+}
+
+// plainPlan is [noisyPlan] with the maker's own jitter.
+func plainPlan(m maker, scale func(operation int) float64) *spans.Trace {
 	var blocks []block
 	for i := range 20 {
 		length := time.Duration(scale(i) * float64(time.Second))
@@ -31,6 +39,9 @@ func TestFalseAlarms(t *testing.T) {
 		drift float64 // the jitter that all the calls of a run share
 	}{
 		{"one run a side", 1, 0},
+		{"one run a side on machines of different speeds", 1, 0.3},
+		{"two runs a side on machines of different speeds", 2, 0.3},
+		{"three runs a side on machines of different speeds", 3, 0.3},
 		{"four runs a side on machines of different speeds", 4, 0.3},
 	} {
 		m := newMaker()
@@ -43,15 +54,53 @@ func TestFalseAlarms(t *testing.T) {
 			}
 			return runs
 		}
-		alarms := 0
+		alarms, base := 0, side()
 		for range trials {
-			if len(compare.Compare(side(), side(), compare.DefaultOptions()).Regressions()) > 0 {
+			next := side()
+			if len(compare.Compare(base, next, compare.DefaultOptions()).Regressions()) > 0 {
 				alarms++
 			}
+			base = next
 		}
 		t.Logf("%s: %d false alarms in %d", c.name, alarms, trials)
 		if alarms >= trials*5/100 {
 			t.Errorf("%s: %d false alarms in %d, want under 5%%", c.name, alarms, trials)
+		}
+	}
+}
+
+func TestADoublingIsCaughtThroughDrift(t *testing.T) {
+	const runs = 16 // a side, each compared with all of the other's
+	// Ten calls as wild as the last two often overlap their doubles, so those floors are lower.
+	for _, c := range []struct {
+		jitter float64
+		floor  int // per cent
+	}{{0.1, 90}, {0.2, 90}, {0.3, 75}, {0.5, 20}} {
+		m, found := newMaker(), 0
+		m.jitter = c.jitter
+		side := func(change float64) (all []*compare.Runs) {
+			for i := range runs {
+				speed := math.Exp(stats.NormalDist{Sigma: 0.3}.InvCDF((float64(i) + 0.5) / runs))
+				all = append(all, runsOf(plainPlan(m, func(operation int) float64 {
+					if operation == 6 { // which has ten calls
+						return speed * change
+					}
+					return speed
+				})))
+			}
+			return all
+		}
+		doubled := side(2)
+		for _, base := range side(1) {
+			for _, next := range doubled {
+				if find(t, compare.Compare(base, next, compare.DefaultOptions()), "API.Op6").Verdict == compare.Slower {
+					found++
+				}
+			}
+		}
+		t.Logf("calls that vary by %g: found %d of %d", c.jitter, found, runs*runs)
+		if 100*found < c.floor*runs*runs {
+			t.Errorf("calls that vary by %g: found %d of %d, want %d%%", c.jitter, found, runs*runs, c.floor)
 		}
 	}
 }

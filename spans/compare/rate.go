@@ -53,7 +53,7 @@ func (c *comparison) callRate(p pair) rate {
 	// resources is no change. A stray of the base might be any caller's.
 	var callers, made, expected float64
 	weigh := func(sort caller) {
-		if before, after := c.base.callers[sort], c.next.callers[sort]; before > 0 && after > 0 && isPerResource(sort.name) {
+		if before, after := c.base.callers[sort].spans, c.next.callers[sort].spans; before > 0 && after > 0 && isPerResource(sort.name) {
 			callers += float64(after)
 			made += float64(p.next.calls[sort])
 			expected += float64(p.base.calls[sort]) / float64(before) * float64(after)

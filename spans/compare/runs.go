@@ -15,8 +15,10 @@ import (
 type Runs struct {
 	runs    []run
 	samples map[key]*sample
-	callers map[caller]int // how many spans of each sort could have made calls
-	logged  map[key]bool   // the kinds that each provider has; name is empty
+	callers map[caller]tally // the spans of each sort that could have made calls
+	logged  map[key]bool     // the kinds that each provider has; name is empty
+	// path holds the time on the runs' paths, and work all of it, on a path or not.
+	path, work map[account]time.Duration
 }
 
 // A run is what is kept of a trace besides its samples.

@@ -1,6 +1,9 @@
 package compare
 
 import (
+	"cmp"
+	"iter"
+	"math"
 	"slices"
 	"time"
 
@@ -12,6 +15,10 @@ type key struct {
 	provider string
 	kind     spans.Kind
 	name     string
+}
+
+func (k key) compare(other key) int {
+	return cmp.Or(cmp.Compare(k.provider, other.provider), cmp.Compare(k.kind, other.kind), cmp.Compare(k.name, other.name))
 }
 
 // A sample is what one side has of a group.
@@ -32,6 +39,8 @@ type sample struct {
 	calls  map[caller]int
 	strays int
 }
+
+func (s *sample) holdsCalls() bool { return len(s.operations) > 0 }
 
 // An observation is one span's time.
 type observation struct {
@@ -74,15 +83,35 @@ func median(sorted []time.Duration) time.Duration {
 	return (sorted[(n-1)/2] + sorted[n/2]) / 2
 }
 
-// runMedians returns the median of each run that has the group, sorted.
-func (s *sample) runMedians() []time.Duration {
-	var medians []time.Duration
-	from := 0
-	for i, o := range s.timed {
-		if i+1 == len(s.timed) || s.timed[i+1].run != o.run {
-			medians = append(medians, median(lengths(s.timed[from:i+1])))
+// logLengths returns the logarithms of the lengths of observations, in their order.
+func logLengths(observations []observation) []float64 {
+	logs := make([]float64, len(observations))
+	for i, o := range observations {
+		logs[i] = math.Log(float64(max(o.length(), spans.MinDuration)))
+	}
+	return logs
+}
+
+// eachRun yields the observations of each run that has any.
+func eachRun(observations []observation) iter.Seq[[]observation] {
+	return func(yield func([]observation) bool) {
+		from := 0
+		for i, o := range observations {
+			if i+1 < len(observations) && observations[i+1].run == o.run {
+				continue
+			}
+			if !yield(observations[from : i+1]) {
+				return
+			}
 			from = i + 1
 		}
+	}
+}
+
+// runMedians returns the median of each run, sorted.
+func runMedians(observations []observation) (medians []time.Duration) {
+	for run := range eachRun(observations) {
+		medians = append(medians, median(lengths(run)))
 	}
 	slices.Sort(medians)
 	return medians

@@ -29,26 +29,30 @@ func (c Comparison) Write(w io.Writer, format Format) error {
 		return c.writeJSON(w)
 	}
 	p := NewPage(w, format)
-	p.Title(c.headline())
+	c.Answer().write(p, p.Title)
 	c.writeSetups(p)
-	if format == Markdown && len(c.Warnings) > 0 {
-		p.Heading("Warnings")
-		for _, warning := range c.Warnings {
-			p.Item(Plain(strings.ToUpper(warning[:1]) + warning[1:] + "."))
-		}
-	}
+	writeWarnings(p, c.Warnings)
 	c.writePhases(p)
 	c.writeCauses(p)
-	c.writeVerdict(p)
+	c.Verdict().write(p, p.Heading)
 	return p.Flush()
 }
 
-func (c Comparison) headline() string {
-	return fmt.Sprintf("Wall time %s: %s", fromTo(words.Duration(c.Base.Wall), words.Duration(c.New.Wall)), timeChange(c.Base.Wall, c.New.Wall))
+// writeWarnings writes nothing as text, which leaves them to standard error.
+func writeWarnings(p *Page, warnings []string) {
+	if p.markdown && len(warnings) > 0 {
+		p.Heading("Warnings")
+		for _, warning := range warnings {
+			p.Item(Plain(AsSentence(warning)))
+		}
+	}
 }
 
-// writeSetups sets the sides next to each other, with what differs in bold.
-func (c Comparison) writeSetups(p *Page) {
+// AsSentence gives a warning a capital and a full stop.
+func AsSentence(warning string) string { return strings.ToUpper(warning[:1]) + warning[1:] + "." }
+
+// Setups sets the sides next to each other, with what differs in bold.
+func (c Comparison) Setups() [][]Phrase {
 	rows := [][]Phrase{{Plain("log"), Plain(logNames(c.BaseLogs)), Plain(logNames(c.NewLogs)), {}}}
 	row := func(label string, describe func(compare.Setup) string) {
 		base, next := describe(c.Base), describe(c.New)
@@ -77,7 +81,12 @@ func (c Comparison) writeSetups(p *Page) {
 	})
 	row("parallelism", func(s compare.Setup) string { return listOf(s.Parallelism, strconv.Itoa) })
 	row("log level", func(s compare.Setup) string { return strings.Join(s.LogLevels, ", ") })
-	p.Table([]Column{{}, {Title: "base"}, {Title: "new"}, {}}, rows)
+	return rows
+}
+
+func (c Comparison) writeSetups(p *Page) {
+	p.Heading("Runs")
+	p.Table([]Column{{}, {Title: "base"}, {Title: "new"}, {}}, c.Setups())
 	if c.Base.Approval+c.New.Approval > 0 {
 		p.Paragraph(Faint.Of(fmt.Sprintf("Time at the approval prompt is left out: %s.", fromTo(words.Duration(c.Base.Approval), words.Duration(c.New.Approval)))))
 	}
@@ -97,7 +106,7 @@ func (c Comparison) writePhases(p *Page) {
 	for _, g := range c.Groups {
 		if g.Kind == spans.Phase {
 			base, next := c.totals(g)
-			rows = append(rows, []Phrase{Plain(signed(g.TimeAdded)), Plain(g.Name), Plain(base), Plain(next), verdictPhrase(g)})
+			rows = append(rows, []Phrase{Plain(signed(g.TimeAdded)), Plain(g.Name), Plain(base), Plain(next), VerdictOf(g)})
 		}
 	}
 	if len(rows) > 0 {
@@ -106,8 +115,10 @@ func (c Comparison) writePhases(p *Page) {
 	}
 }
 
-func (c Comparison) writeVerdict(p *Page) {
-	p.Heading("Verdict")
+// Verdict names every regression, and says how much was tested.
+func (c Comparison) Verdict() Digest {
+	a := Digest{Title: "Verdict"}
+	item := func(phrases ...Phrase) { a.Items = append(a.Items, phrases) }
 	tally := map[compare.Verdict]int{}
 	for _, g := range c.Groups {
 		tally[g.Verdict]++
@@ -115,17 +126,17 @@ func (c Comparison) writeVerdict(p *Page) {
 	tested := tally[compare.Slower] + tally[compare.Faster] + tally[compare.Same] + tally[compare.MoreCalls]
 	regressions := c.Regressions()
 	if tested == 0 {
-		p.Item(Yellow.Of("Nothing could be tested."))
+		item(Yellow.Of("Nothing could be tested."))
 	} else if len(regressions) == 0 {
-		p.Item(Plain("No significant slowdown, and no clear rise in calls per resource."))
+		item(Plain("No significant slowdown, and no clear rise in calls per resource."))
 	}
 	for _, g := range regressions {
-		p.Item((Red | Bold).Of("Regression: "), Code.Of(c.groupName(g)), Plain(" "+c.regression(g)+"."))
+		item((Red | Bold).Of("Regression: "), Code.Of(c.GroupName(g)), Plain(" "+c.regression(g)+"."))
 	}
 	// The largest change is often too few calls to test, and must not hide behind a pass.
 	if i := slices.IndexFunc(c.Groups, func(g compare.Group) bool { return g.Kind != spans.Phase }); i >= 0 {
 		if g := c.Groups[i]; g.Verdict == compare.TooFew && g.Cause != "" && g.TimeAdded > 0 {
-			p.Item(Plain("The largest increase is untested: "), Code.Of(c.groupName(g)), Plain(", "+signed(g.TimeAdded)+"."))
+			item(Plain("The largest increase is untested: "), Code.Of(c.GroupName(g)), Plain(", "+signed(g.TimeAdded)+"."))
 		}
 	}
 	note := fmt.Sprintf("Tested %s of %s for a change of at least %.4g%% and %s.",
@@ -136,7 +147,11 @@ func (c Comparison) writeVerdict(p *Page) {
 	if n := tally[compare.TooFew]; n > 0 {
 		note += fmt.Sprintf(" Untested for too few samples: %s. To test them, repeat the runs and give each log with --base or --new.", words.Number(n))
 	}
-	p.Paragraph(Faint.Of(note))
+	if tested > 0 && !slices.ContainsFunc(c.Drifts, func(d compare.Drift) bool { return d.Medium == compare.Network }) {
+		note += " The network's drift is not allowed for: too few operations moved alike to measure it."
+	}
+	a.Note = note
+	return a
 }
 
 func (c Comparison) regression(g compare.Group) string {
@@ -146,6 +161,9 @@ func (c Comparison) regression(g compare.Group) string {
 	p := fmt.Sprintf("p = %.3f", g.P)
 	if g.P < 0.001 {
 		p = "p < 0.001"
+	}
+	if hasDrifted(g) {
+		p = fmt.Sprintf("where drift alone would give %s, %s", words.Duration(time.Duration(g.Drift*float64(g.Base.Median))), p)
 	}
 	return fmt.Sprintf("is slower: median %s, %s", fromTo(words.Duration(g.Base.Median), words.Duration(g.New.Median)), p)
 }

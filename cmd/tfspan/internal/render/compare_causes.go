@@ -78,7 +78,7 @@ func (c Comparison) writeWideTable(p *Page, groups []compare.Group) {
 	}
 	var rows [][]Phrase
 	for _, g := range groups {
-		row := []Phrase{Plain(signed(g.TimeAdded)), Code.Of(c.groupName(g)), verdictPhrase(g), Plain(c.explain(g))}
+		row := []Phrase{Plain(signed(g.TimeAdded)), Code.Of(c.GroupName(g)), VerdictOf(g), Plain(c.Explain(g))}
 		for _, figure := range c.figures(g) {
 			row = append(row, Plain(figure))
 		}
@@ -92,8 +92,8 @@ func (c Comparison) writeEntries(p *Page, groups []compare.Group) {
 	const gutter = "           "
 	for _, g := range groups {
 		added := signed(g.TimeAdded)
-		head := []Phrase{Plain(added + "  "), (Code | Bold).Of(c.groupName(g)), Plain("  "), verdictPhrase(g)}
-		if why := c.explain(g); why != "" {
+		head := []Phrase{Plain(added + "  "), (Code | Bold).Of(c.GroupName(g)), Plain("  "), VerdictOf(g)}
+		if why := c.Explain(g); why != "" {
 			head = append(head, Plain(": "+why))
 		}
 		p.begin(bodyBlock)
@@ -142,15 +142,18 @@ func decimal(x float64) string {
 	return strconv.FormatFloat(math.Round(100*x)/100, 'f', -1, 64)
 }
 
-// groupName adds the provider where there is more than one to choose from.
-func (c Comparison) groupName(g compare.Group) string {
+// GroupName adds the provider where there is more than one to choose from.
+func (c Comparison) GroupName(g compare.Group) string {
 	if g.Provider == "" || len(c.providerNames()) < 2 {
 		return g.Name
 	}
 	return shortProvider(g.Provider) + ": " + g.Name
 }
 
-func verdictPhrase(g compare.Group) Phrase {
+func hasDrifted(g compare.Group) bool { return compare.Drift{Factor: g.Drift}.Matters() }
+
+// VerdictOf returns a group's verdict in words.
+func VerdictOf(g compare.Group) Phrase {
 	switch g.Verdict {
 	case compare.Slower:
 		return (Red | Bold).Of("slower")
@@ -170,11 +173,14 @@ func verdictPhrase(g compare.Group) Phrase {
 	if g.Cause == compare.Latency {
 		return Plain("not significant")
 	}
+	if hasDrifted(g) {
+		return Plain("within drift")
+	}
 	return Plain("same speed")
 }
 
-// explain says what the verdict and the figures do not.
-func (c Comparison) explain(g compare.Group) string {
+// Explain says what the verdict and the figures do not.
+func (c Comparison) Explain(g compare.Group) string {
 	var notes []string
 	note := func(is bool, text string) {
 		if is {

@@ -12,11 +12,44 @@ import (
 // The names below are a public contract: add to them, but do not rename.
 
 type comparisonJSON struct {
-	Base        setupJSON    `json:"base"`
-	New         setupJSON    `json:"new"`
-	Regressions int          `json:"regressions"`
-	Warnings    []string     `json:"warnings"`
-	Groups      []changeJSON `json:"groups"`
+	Base        setupJSON        `json:"base"`
+	New         setupJSON        `json:"new"`
+	Regressions int              `json:"regressions"`
+	Warnings    []string         `json:"warnings"`
+	Effects     []effectJSON     `json:"effects"`
+	CallChanges []callChangeJSON `json:"call_changes"`
+	Drift       []driftJSON      `json:"drift"`
+	Groups      []changeJSON     `json:"groups"`
+}
+
+type effectJSON struct {
+	Provider string          `json:"provider"`
+	Kind     spans.Kind      `json:"kind"`
+	Name     string          `json:"name"`
+	Time     float64         `json:"ms"`
+	Verdict  compare.Verdict `json:"verdict,omitempty"`
+	Cause    compare.Cause   `json:"cause,omitempty"`
+}
+
+type callChangeJSON struct {
+	Provider string   `json:"provider"`
+	RPC      string   `json:"rpc"`
+	Type     string   `json:"type"`
+	Action   string   `json:"action,omitempty"`
+	Base     float64  `json:"base"`
+	New      float64  `json:"new"`
+	Exact    bool     `json:"exact"`
+	Added    []string `json:"added,omitempty"`
+	Removed  []string `json:"removed,omitempty"`
+	More     []string `json:"more,omitempty"`
+	Fewer    []string `json:"fewer,omitempty"`
+}
+
+type driftJSON struct {
+	Medium     compare.Medium `json:"medium"`
+	Factor     float64        `json:"factor"`
+	Groups     int            `json:"groups"`
+	Discounted bool           `json:"discounted"`
 }
 
 type setupJSON struct {
@@ -44,6 +77,7 @@ type changeJSON struct {
 	Verdict  compare.Verdict `json:"verdict"`
 	Reason   string          `json:"reason,omitempty"`
 	P        float64         `json:"p"`
+	Drift    float64         `json:"drift"`
 	Added    float64         `json:"added_ms"`
 	Cause    compare.Cause   `json:"cause,omitempty"`
 	Through  string          `json:"through,omitempty"`
@@ -68,16 +102,25 @@ func (c Comparison) writeJSON(w io.Writer) error {
 	out := comparisonJSON{
 		Base: setupAsJSON(c.Base, c.BaseLogs), New: setupAsJSON(c.New, c.NewLogs),
 		Regressions: len(c.Regressions()), Warnings: append([]string{}, c.Warnings...), Groups: []changeJSON{},
+		Effects: each(c.Effects, func(e compare.Effect) effectJSON {
+			return effectJSON{e.Provider, e.Kind, e.Name, inMS(e.Time), e.Verdict, e.Cause}
+		}),
+		CallChanges: each(c.CallChanges, func(c compare.CallChange) callChangeJSON { return callChangeJSON(c) }),
+		Drift:       each(c.Drifts, func(d compare.Drift) driftJSON { return driftJSON(d) }),
 	}
 	for _, g := range c.Groups {
 		out.Groups = append(out.Groups, changeJSON{
-			Provider: g.Provider, Kind: g.Kind, Name: g.Name, Verdict: g.Verdict, Reason: g.Reason, P: g.P,
+			Provider: g.Provider, Kind: g.Kind, Name: g.Name, Verdict: g.Verdict, Reason: g.Reason, P: g.P, Drift: g.Drift,
 			Added: inMS(g.TimeAdded), Cause: g.Cause, Through: g.Through, Base: statsAsJSON(g.Base), New: statsAsJSON(g.New),
 		})
 	}
+	return writeIndented(w, out)
+}
+
+func writeIndented(w io.Writer, value any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(out)
+	return encoder.Encode(value)
 }
 
 func setupAsJSON(s compare.Setup, logs []string) setupJSON {
