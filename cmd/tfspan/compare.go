@@ -4,16 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/load"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/plots"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/render"
 	"github.com/tfspan/tfspan/convert"
 	"github.com/tfspan/tfspan/internal/words"
@@ -29,21 +27,22 @@ func compareCommand(std files.Streams, con *console.Console) *cobra.Command {
 		in         input
 		base, next side
 		all, gate  bool
-		format     = render.Text
+		format     = pageFormat{render.Text}
 		opts       = compare.DefaultOptions()
 	)
 	cmd := &cobra.Command{
 		Use:   "compare BASE NEW",
 		Short: "Say what got slower",
-		Long: `Compare says what changed between two runs, in order of time added, and whether
-it is more than noise. BASE and NEW are each a LOG. Repeats of a run make the
-test stronger: give them with --base and --new instead.
+		Long: `Compare says how much longer a run took, which changes explain it, and whether
+they are more than noise and drift. BASE and NEW are each a LOG. Repeats of a run
+make the test stronger: give them with --base and --new instead.
 
 Of a LOG that holds several runs, the last is compared unless --run, --base-run
 or --new-run picks another.`,
 		Example: `  tfspan compare before.log after.log
   tfspan compare --base a1.log --base a2.log --new b1.log --new b2.log
-  tfspan compare baseline.jsonl plan.log --fail-on-regression --format markdown`,
+  tfspan compare baseline.jsonl plan.log --fail-on-regression --format markdown
+  tfspan compare before.log after.log --format html > compare.html`,
 		Args: func(_ *cobra.Command, args []string) error {
 			switch {
 			case len(args) == 2 && len(base.logs)+len(next.logs) == 0:
@@ -70,8 +69,16 @@ or --new-run picks another.`,
 				}
 			}
 			result := compare.Compare(&base.runs, &next.runs, opts)
-			view := render.Comparison{Result: result, Options: opts, BaseLogs: base.names, NewLogs: next.names, All: all}
-			if err := view.Write(std.Out, format); err != nil {
+			view := render.Comparison{
+				Result: result, Options: opts, BaseLogs: base.names, NewLogs: next.names,
+				BaseRuns: &base.runs, NewRuns: &next.runs, All: all,
+			}
+			if format.Format == htmlFormat {
+				err = plots.WriteComparison(std.Out, view)
+			} else {
+				err = view.Write(std.Out, format.Format)
+			}
+			if err != nil {
 				return err
 			}
 			for _, warning := range result.Warnings {
@@ -89,7 +96,7 @@ or --new-run picks another.`,
 	flags.StringArrayVar(&next.logs, "new", nil, "a `LOG` from after the change; may be repeated")
 	flags.Var(&base.run, "base-run", "--run `N` for the base side only")
 	flags.Var(&next.run, "new-run", "--run `N` for the new side only")
-	flags.Var(&format, "format", render.FormatUsage)
+	flags.Var(&format, "format", pageFormatUsage)
 	flags.BoolVar(&all, "all", false, "list every group, not only the largest changes")
 	flags.BoolVar(&gate, "fail-on-regression", false, "exit 3 on a significant slowdown or a clear rise in calls per resource")
 	flags.Var((*percentage)(&opts.MinRelative), "min-relative", "ignore a change of less than `PERCENT`")
@@ -135,24 +142,5 @@ func (s *side) load(loader load.Loader, con *console.Console) error {
 			s.names = append(s.names, name)
 		}
 	}
-	return nil
-}
-
-// A percentage is a share that a flag gives as 25%.
-type percentage float64
-
-func (p *percentage) Type() string   { return "percent" }
-func (p *percentage) String() string { return fmt.Sprintf("%.4g%%", 100*float64(*p)) }
-
-func (p *percentage) Set(value string) error {
-	number, hasSign := strings.CutSuffix(value, "%")
-	n, err := strconv.ParseFloat(number, 64)
-	if err != nil || n < 0 || math.IsNaN(n) || math.IsInf(n, 0) {
-		return errors.New("give a percentage such as 25%")
-	}
-	if !hasSign && n > 0 && n < 1 {
-		return fmt.Errorf("it could mean %.4g%% or %.4g%%: add the sign", n, 100*n)
-	}
-	*p = percentage(n / 100)
 	return nil
 }

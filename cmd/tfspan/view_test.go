@@ -71,7 +71,10 @@ func openTab(t *testing.T, log string) tab {
 	chromium := fromEnv(t, "TFSPAN_TEST_CHROMIUM")
 	page := filepath.Join(t.TempDir(), "page.html")
 	tfspan("view", log, "-o", page).want(t, 0)
+	return openFile(t, chromium, page)
+}
 
+func openFile(t *testing.T, chromium, page string) tab {
 	ctx, stop := context.WithTimeout(context.Background(), 5*time.Minute)
 	t.Cleanup(stop)
 	ctx, stop = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],

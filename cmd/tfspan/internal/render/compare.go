@@ -19,6 +19,7 @@ type Comparison struct {
 	*compare.Result
 	Options           compare.Options
 	BaseLogs, NewLogs []string
+	BaseRuns, NewRuns *compare.Runs
 	// All lists every group. JSON always does.
 	All bool
 }
@@ -43,13 +44,10 @@ func writeWarnings(p *Page, warnings []string) {
 	if p.markdown && len(warnings) > 0 {
 		p.Heading("Warnings")
 		for _, warning := range warnings {
-			p.Item(Plain(AsSentence(warning)))
+			p.Item(Plain(strings.ToUpper(warning[:1]) + warning[1:] + "."))
 		}
 	}
 }
-
-// AsSentence gives a warning a capital and a full stop.
-func AsSentence(warning string) string { return strings.ToUpper(warning[:1]) + warning[1:] + "." }
 
 // Setups sets the sides next to each other, with what differs in bold.
 func (c Comparison) Setups() [][]Phrase {

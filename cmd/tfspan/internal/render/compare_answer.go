@@ -95,17 +95,22 @@ func (c Comparison) effect(e compare.Effect) []Phrase {
 		subject = " outside any logged API call, "
 	}
 	g.Through = "" // the effect leaves the calls out
-	notes := []string{"median " + fromTo(timeOf(g.Base, g.Base.Median), timeOf(g.New, g.New.Median))}
-	if min(g.Base.Count, g.New.Count) == 0 {
-		notes = nil
+	return []Phrase{Code.Of(c.GroupName(g)), Plain(subject), VerdictOf(g), Plain(": " + c.Caption(g) + ".")}
+}
+
+// Caption gives a group's change in a few words and figures.
+func (c Comparison) Caption(g compare.Group) string {
+	var notes []string
+	if why := c.explain(g); why != "" {
+		notes = append(notes, why)
+	}
+	if min(g.Base.Count, g.New.Count) > 0 {
+		notes = append(notes, "median "+fromTo(words.Duration(g.Base.Median), words.Duration(g.New.Median)))
 	}
 	if g.Base.Count*c.New.Runs != g.New.Count*c.Base.Runs {
 		notes = append(notes, "count "+c.counts(g.Base.Count, g.New.Count))
 	}
-	if why := c.Explain(g); why != "" {
-		notes = slices.Insert(notes, 0, why)
-	}
-	return []Phrase{Code.Of(c.GroupName(g)), Plain(subject), VerdictOf(g), Plain(": " + strings.Join(notes, ", ") + ".")}
+	return strings.Join(notes, ", ")
 }
 
 // steps says in a word what an RPC does to a resource.

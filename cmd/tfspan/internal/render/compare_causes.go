@@ -78,7 +78,7 @@ func (c Comparison) writeWideTable(p *Page, groups []compare.Group) {
 	}
 	var rows [][]Phrase
 	for _, g := range groups {
-		row := []Phrase{Plain(signed(g.TimeAdded)), Code.Of(c.GroupName(g)), VerdictOf(g), Plain(c.Explain(g))}
+		row := []Phrase{Plain(signed(g.TimeAdded)), Code.Of(c.GroupName(g)), VerdictOf(g), Plain(c.explain(g))}
 		for _, figure := range c.figures(g) {
 			row = append(row, Plain(figure))
 		}
@@ -93,7 +93,7 @@ func (c Comparison) writeEntries(p *Page, groups []compare.Group) {
 	for _, g := range groups {
 		added := signed(g.TimeAdded)
 		head := []Phrase{Plain(added + "  "), (Code | Bold).Of(c.GroupName(g)), Plain("  "), VerdictOf(g)}
-		if why := c.Explain(g); why != "" {
+		if why := c.explain(g); why != "" {
 			head = append(head, Plain(": "+why))
 		}
 		p.begin(bodyBlock)
@@ -103,6 +103,7 @@ func (c Comparison) writeEntries(p *Page, groups []compare.Group) {
 			figures = append(figures, (Code | Faint).Of(figureTitles[i]+" "+figure+"   "))
 		}
 		p.wrap(gutter, gutter, figures)
+		c.writeSpread(p, gutter, g)
 	}
 }
 
@@ -179,8 +180,8 @@ func VerdictOf(g compare.Group) Phrase {
 	return Plain("same speed")
 }
 
-// Explain says what the verdict and the figures do not.
-func (c Comparison) Explain(g compare.Group) string {
+// explain says what the verdict and the figures do not.
+func (c Comparison) explain(g compare.Group) string {
 	var notes []string
 	note := func(is bool, text string) {
 		if is {
