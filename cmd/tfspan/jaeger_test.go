@@ -35,6 +35,11 @@ func startPipeline(t *testing.T, folder string, addresses []string, settings ...
 	}
 	// Jaeger traces its own queries, to localhost:4317 unless told otherwise.
 	cmd.Env = append(os.Environ(), "OTEL_TRACES_SAMPLER=always_off", "OTEL_EXPORTER_OTLP_ENDPOINT=http://"+addresses[0])
+	startServer(t, cmd, folder, addresses...)
+}
+
+// startServer takes a command that ends with the test, and waits until it listens.
+func startServer(t *testing.T, cmd *exec.Cmd, name string, addresses ...string) {
 	var log strings.Builder
 	cmd.Stderr = &log
 	if err := cmd.Start(); err != nil {
@@ -47,7 +52,7 @@ func startPipeline(t *testing.T, folder string, addresses []string, settings ...
 		}
 	})
 	for _, address := range addresses {
-		eventually(t, folder+" at "+address, func() bool {
+		eventually(t, name+" at "+address, func() bool {
 			conn, err := net.Dial("tcp", address)
 			return err == nil && conn.Close() == nil
 		})
@@ -145,13 +150,19 @@ func TestJaegersPortsMixedUp(t *testing.T) {
 	tfspan("export", saved, "--timeout", "2s", "--endpoint", j.query).want(t, 1, j.query, "web UI")
 }
 
-func TestCollectorDerivesLatencyByVersion(t *testing.T) {
-	j, in, metrics := startJaeger(t), freeAddress(t), freeAddress(t)
+// startCollector runs deploy's, which takes OTLP over HTTP at in and passes it on to j.
+func startCollector(t *testing.T) (j jaeger, in, metrics string) {
+	j, in, metrics = startJaeger(t), freeAddress(t), freeAddress(t)
 	t.Setenv("TRACES_BACKEND", j.grpc)
 	t.Setenv("TRACES_BACKEND_INSECURE", "true")
 	startPipeline(t, "collector", []string{in, metrics},
 		"receivers.otlp.protocols.grpc.endpoint="+freeAddress(t), "receivers.otlp.protocols.http.endpoint="+in,
 		"exporters.prometheus.endpoint="+metrics, "connectors.spanmetrics.metrics_flush_interval=100ms")
+	return j, in, metrics
+}
+
+func TestCollectorDerivesLatencyByVersion(t *testing.T) {
+	j, in, metrics := startCollector(t)
 	printed := tfspan("export", "--endpoint", in,
 		sharedFile(t, "logs/lab/tf1.15-aws5-trace-plan.log.gz"), sharedFile(t, "logs/lab/tf1.15-aws6-trace-plan.log.gz")).want(t, 0).stdout
 
