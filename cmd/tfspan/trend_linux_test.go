@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
+	"time"
 )
 
 // BenchmarkTrend follows 1,000 saved traces of over 1,000 spans each.
@@ -26,8 +28,20 @@ func BenchmarkTrend(b *testing.B) {
 		}
 	}
 	for b.Loop() {
+		before := childrenCPU(b)
 		_, memory := w.run(b, "./tfspan", "trend", "traces", "--by", "time")
 		b.ReportMetric(memory, "MB")
+		b.ReportMetric((childrenCPU(b) - before).Seconds(), "cpu-s")
 	}
 	b.ReportMetric(float64(trace.Len()), "spans/trace")
+}
+
+// childrenCPU returns the processor time of the commands run so far, which a busy
+// machine stretches less than their wall time.
+func childrenCPU(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

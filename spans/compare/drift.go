@@ -165,8 +165,8 @@ func commonShifts(byRun [][]shift) (common []float64) {
 }
 
 // commonShift returns the smallest shift that a third of the groups share, since
-// what leaves that many alone has not moved everything. Each provider has one
-// vote, which its groups divide.
+// what leaves that many alone has not moved everything. There is none if more
+// than that went the other way. Each provider has one vote, which its groups divide.
 func commonShift(shifts []shift) (value float64, ok bool) {
 	groups := map[string]float64{}
 	for _, s := range shifts {
@@ -176,14 +176,16 @@ func commonShift(shifts []shift) (value float64, ok bool) {
 		return cmp.Or(cmp.Compare(math.Abs(a.value), math.Abs(b.value)), cmp.Compare(a.value, b.value))
 	})
 	for _, start := range shifts {
-		value, members, votes := modeNear(shifts, start.value), 0, 0.0
+		value, members, votes, against := modeNear(shifts, start.value), 0, 0.0, 0.0
 		for _, s := range shifts {
 			if s.isNear(value) {
 				members, votes = members+1, votes+1/groups[s.provider]
+			} else if s.value*value < 0 && math.Abs(value) > minTolerance/2 {
+				against += 1 / groups[s.provider]
 			}
 		}
 		if members >= 2 && 3*votes >= float64(len(groups)) {
-			return value, true
+			return value, 3*against <= float64(len(groups))
 		}
 	}
 	return 0, false

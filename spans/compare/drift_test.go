@@ -60,6 +60,13 @@ func TestGroupsAreJudgedAgainstDrift(t *testing.T) {
 	}
 }
 
+func TestGroupsThatGoBothWaysShowNoDrift(t *testing.T) {
+	m := newMaker()
+	if r := between(scaledPlan(m, 1, 1, 1, 1), scaledPlan(m, 1.5, 1.5, 0.4, 0.4)); r.Drifts != nil || verdicts(t, r, 4) != "ssff" {
+		t.Errorf("drifts are %+v and verdicts %s", r.Drifts, verdicts(t, r, 4))
+	}
+}
+
 func TestRepeatsTellAProviderWideSlowdownFromDrift(t *testing.T) {
 	m := newMaker()
 	side := func(speeds ...float64) *compare.Runs {

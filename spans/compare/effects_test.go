@@ -38,6 +38,11 @@ func TestEffectsFollowThePath(t *testing.T) {
 	}
 	const s = time.Second
 	retried := m.plan(parameters(2, call{name: "SSM.Get", length: ms, throttled: true}, call{name: "SSM.Get", length: s, wait: spans.WaitBackoff}))
+	late := each(m.plan(parameters(2, get(2*s))), spans.Resource, func(resource *spans.Span) {
+		for span := range resource.All() {
+			span.Start = span.Start.Add(ms / 2) // a gap that the path gives to the resource
+		}
+	})
 	for _, c := range []struct {
 		name       string
 		base, next *spans.Trace
@@ -48,6 +53,7 @@ func TestEffectsFollowThePath(t *testing.T) {
 		{"leaving the path saves the excess", atOnce(plan(7*s, 5*s)), atOnce(plan(s, 5*s)), map[string]time.Duration{"SSM.Get": -2 * s}},
 		{"the same work in a row", atOnce(plan(s, 5*s)), plan(s, 5*s), map[string]time.Duration{"scheduling": 8 * s}},
 		{"a wait is its call's", m.plan(parameters(2, get(s))), retried, map[string]time.Duration{"SSM.Get": 2 * s}},
+		{"a gap of under a millisecond", m.plan(parameters(2, get(s))), late, map[string]time.Duration{"SSM.Get": 2 * s}},
 		{"drift is said once", scaledPlan(m, 1, 1, 1, 1), scaledPlan(m, 1.5, 1.5, 1.5, 4), map[string]time.Duration{"drift": 24 * s, "API.Op3": 30 * s}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -76,7 +76,7 @@ func (c *comparison) testLatency(p pair) (Verdict, float64) {
 	switch {
 	case corrected > alpha || !c.runsAgree(p, runMedians(quick), runMedians(slow)):
 		return Same, corrected
-	case fewRuns && isLocal && median(high) < machineFactor*median(low):
+	case fewRuns && isLocal && (rise < machineFactor || median(high) < machineFactor*median(low)):
 		return TooFew, 1
 	case p.kind != spans.HTTP && !holdsCalls && c.isOneStall(slow, median(low)):
 		return TooFew, 1

@@ -42,8 +42,9 @@ func (c *collector) bookPath(t *spans.Trace) {
 		}
 		var others []analysis.PathStep
 		for _, step := range steps[id] {
-			if from := t.Root.Start.Add(step.Start); step.Kind == s.Kind && !from.Before(s.Start) && from.Before(s.End) {
-				l.book(&c.path, s, parent, from, from.Add(step.Duration))
+			from, to := t.Root.Start.Add(step.Start), t.Root.Start.Add(step.Start+step.Duration)
+			if step.Kind == s.Kind && to.After(s.Start) && from.Before(s.End) {
+				l.book(&c.path, s, parent, from, to)
 			} else {
 				others = append(others, step)
 			}
