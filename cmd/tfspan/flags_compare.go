@@ -13,10 +13,9 @@ import (
 // A pageFormat is the value of a --format flag that also takes html.
 type pageFormat struct{ render.Format }
 
-const (
-	htmlFormat      render.Format = "html"
-	pageFormatUsage               = "write as `FORMAT`: text, markdown, json or html"
-)
+const htmlFormat render.Format = "html"
+
+const pageFormatUsage = "write as `FORMAT`: text, markdown, json or html"
 
 func (f *pageFormat) Set(value string) error {
 	if render.Format(value) == htmlFormat {
