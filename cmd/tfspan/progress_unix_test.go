@@ -23,6 +23,29 @@ func TestProgressFitsATerminalAndIsCleared(t *testing.T) {
 		t.Errorf("with no terminal, standard error has %q", got.stderr)
 	}
 
+	shown := onTerminal(t, args...)
+	frames := strings.Split(strings.TrimRight(shown, "\r"), "\r")
+	if !strings.Contains(shown, "reading") || strings.TrimSpace(frames[len(frames)-1]) != "" {
+		t.Errorf("the terminal got %q", shown)
+	}
+	for _, frame := range frames {
+		if utf8.RuneCountInString(frame) > 40 {
+			t.Fatalf("%q would wrap on a narrow terminal", frame)
+		}
+	}
+}
+
+func TestTrendShowsItsProgress(t *testing.T) {
+	defer func(delay time.Duration) { progressDelay = delay }(progressDelay)
+	progressDelay = 0
+	t.Setenv("TERM", "xterm")
+	if shown := onTerminal(t, "trend", history(t)); !strings.Contains(shown, "reading   8%") {
+		t.Errorf("after one file of twelve the terminal got %q", shown)
+	}
+}
+
+// onTerminal runs a command that must succeed, and returns its standard error.
+func onTerminal(t *testing.T, args ...string) string {
 	screen, terminal, err := pty.Open()
 	check(t, err)
 	defer screen.Close()
@@ -32,13 +55,8 @@ func TestProgressFitsATerminalAndIsCleared(t *testing.T) {
 		status <- execute(args, strings.NewReader(""), io.Discard, terminal)
 	}()
 	shown, _ := io.ReadAll(screen) // a terminal ends with an error
-	frames := strings.Split(strings.TrimRight(string(shown), "\r"), "\r")
-	if <-status != 0 || !strings.Contains(string(shown), "reading") || strings.TrimSpace(frames[len(frames)-1]) != "" {
-		t.Errorf("the terminal got %q", shown)
+	if <-status != 0 {
+		t.Errorf("%q failed: %q", args, shown)
 	}
-	for _, frame := range frames {
-		if utf8.RuneCountInString(frame) > 40 {
-			t.Fatalf("%q would wrap on a narrow terminal", frame)
-		}
-	}
+	return string(shown)
 }
