@@ -12,7 +12,7 @@ import (
 // BenchmarkTrend follows 1,000 saved traces of over 1,000 spans each.
 func BenchmarkTrend(b *testing.B) {
 	w := newWorkbench(b)
-	w.run(b, "./genlog", "-resources", "125", "-o", "small")
+	w.run(b, "./genlog", "-resources", "76", "-o", "small")
 	w.run(b, "./tfspan", "convert", "small.log", "-o", "small.jsonl")
 	trace := parseTraces(b, readFile(b, filepath.Join(string(w), "small.jsonl")))[0]
 	for run := range 1000 {
