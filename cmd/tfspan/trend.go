@@ -58,7 +58,8 @@ longest and names the rest.`,
 			if series > len(view.Series) {
 				return fmt.Errorf("there is no series %d: the runs make %d", series, len(view.Series))
 			}
-			if view.Result, err = trend.Follow(view.Series[view.Chosen], view.By, view.Options); err != nil {
+			view.Result, err = trend.Follow(view.Series[view.Chosen], view.By, view.Options)
+			if err != nil {
 				return fmt.Errorf("--by %s: %w", view.By, err)
 			}
 			for _, caution := range view.Cautions() {

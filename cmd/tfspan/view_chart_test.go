@@ -105,7 +105,8 @@ func TestChartIsBoundedInSize(t *testing.T) {
 	}
 	page := tfspan("view", savedFile(t, trace), "-o", "-").want(t, 0).stdout
 	_, chart, _ := strings.Cut(page, `,"load":`)
-	if chart, _, _ = strings.Cut(chart, "</script>"); len(chart) == 0 || len(chart) > 500_000 {
+	chart, _, _ = strings.Cut(chart, "</script>")
+	if len(chart) == 0 || len(chart) > 500_000 {
 		t.Errorf("the chart of 100,000 spans takes %d bytes", len(chart))
 	}
 }

@@ -100,7 +100,8 @@ func Read(loader load.Loader, paths []string) (runs []*trend.Run, unread []strin
 func (f *file) read(loader load.Loader) {
 	loader.Console = console.New(io.Discard, 0) // warnings wait their turn
 	for r, err := range loader.Runs(f.path) {
-		if f.err = err; err != nil {
+		f.err = err
+		if err != nil {
 			return
 		}
 		f.runs, f.warnings = append(f.runs, run{identityOf(r.Trace), trend.NewRun(r.Trace)}), append(f.warnings, r.Warnings...)
@@ -128,7 +129,8 @@ func list(paths []string) (found []*file) {
 			}
 			path := filepath.Join(root, name)
 			info, statErr := fs.Stat(folder, name)
-			if err = cmp.Or(err, statErr); err != nil {
+			err = cmp.Or(err, statErr)
+			if err != nil {
 				found = append(found, &file{path: path, err: files.Error(path, err)})
 			} else if info.Mode().IsRegular() {
 				found = append(found, &file{path: path})

@@ -93,7 +93,8 @@ func (h *history) comingsAndGoings(l *line, track *Track) (changes []Change) {
 		case point < first:
 			before++
 		case point > last:
-			if after++; after == 1 {
+			after++
+			if after == 1 {
 				next = point
 			}
 		case !has:

@@ -81,7 +81,8 @@ var ErrNoAttribute = errors.New("no run has that attribute")
 // that a change adds to a run.
 func Follow(s *Series, by string, opts compare.Options) (*Result, error) {
 	h, result := &history{Options: opts, paces: map[compare.Medium]*pace{}}, new(Result)
-	if result.Points, h.runs, h.pointOf = order(s.Runs, by); len(h.runs) == 0 {
+	result.Points, h.runs, h.pointOf = order(s.Runs, by)
+	if len(h.runs) == 0 {
 		return nil, ErrNoAttribute
 	}
 	h.findLines()

@@ -120,7 +120,8 @@ func TestOrders(t *testing.T) {
 		for _, p := range r.Points {
 			got += fmt.Sprintf("%s ×%d; ", p.Label, p.Runs)
 		}
-		if got += strings.Join(r.Warnings, ""); got != want {
+		got += strings.Join(r.Warnings, "")
+		if got != want {
 			t.Errorf("by %s: got %q, want %q", by, got, want)
 		}
 	}
