@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"regexp"
@@ -59,9 +60,9 @@ func startServer(t *testing.T, cmd *exec.Cmd, name string, addresses ...string) 
 	}
 }
 
-func httpGet(t *testing.T, url string) []byte {
+func httpGet(t *testing.T, address string) []byte {
 	t.Helper()
-	response, err := http.Get(url)
+	response, err := http.Get(address)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -139,6 +140,22 @@ func TestJaegerReturnsEverySpan(t *testing.T) {
 				tfspanWithInput(saved, append(to, "-")...).want(t, 0) // sending it again changes nothing
 				j.wantTrace(t, trace)
 			})
+		}
+	}
+}
+
+func TestJaegerFindsARunByItsCause(t *testing.T) {
+	j := startJaeger(t)
+	id := tfspan("export", sampleApply, "--endpoint", j.http, "--shift-to-now").want(t, 0).stdout[:32]
+	finds := func(tags string) bool {
+		query := url.Values{"service": {"terraform"}, "tags": {tags}}
+		return strings.Contains(string(httpGet(t, "http://"+j.query+"/api/traces?"+query.Encode())), id)
+	}
+	for tags, want := range map[string]bool{
+		`{"tfspan.cause.code":"plugin_starts"}`: true, `{"tfspan.on_path":"true"}`: true, `{"tfspan.cause.code":"throttling"}`: false,
+	} {
+		if finds(tags) != want {
+			t.Errorf("a search for %s finds the run: %t", tags, !want)
 		}
 	}
 }
