@@ -226,7 +226,8 @@ func (n *network) trim(c candidate) candidate {
 		few.stretches = slices.DeleteFunc(slices.Clone(c.stretches), func(s *stretch) bool {
 			return !slices.ContainsFunc(shares[:count], func(large share) bool { return large.key == byAny.key(s) })
 		})
-		if few = n.replayed(few); few.saving >= max(c.saving*4/5, n.least()) {
+		few = n.replayed(few)
+		if few.saving >= max(c.saving*4/5, n.least()) {
 			return few
 		}
 	}

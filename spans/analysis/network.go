@@ -126,7 +126,8 @@ func (n *network) stageAt(at time.Duration) *stage {
 
 func (n *network) addJob(s, provider *spans.Span, during interval) {
 	st := n.stageAt(during.start + during.length()/2)
-	if during = during.within(st.interval); during.length() > 0 && st.span.Kind != spans.Wait {
+	during = during.within(st.interval)
+	if during.length() > 0 && st.span.Kind != spans.Wait {
 		st.jobs = append(st.jobs, &job{interval: during, span: s, provider: provider, stage: st})
 	}
 }
