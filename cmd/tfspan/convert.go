@@ -9,7 +9,6 @@ import (
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/edit"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
 	"github.com/tfspan/tfspan/exporter"
-	"github.com/tfspan/tfspan/spans"
 )
 
 func convertCommand(std files.Streams, con *console.Console) *cobra.Command {
@@ -46,7 +45,7 @@ it in place of the log.`,
 							return err
 						}
 						editor.Apply(run.Trace, con.About(files.Name(log), run))
-						if err := save(w, run.Trace); err != nil {
+						if err := exporter.Write(w, run.Trace); err != nil {
 							return err
 						}
 					}
@@ -60,9 +59,4 @@ it in place of the log.`,
 	addEditFlags(cmd, &edits)
 	addShiftFlag(cmd, &edits)
 	return cmd
-}
-
-func save(w io.Writer, trace *spans.Trace) error {
-	defer holdMemory()()
-	return exporter.Write(w, trace)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"runtime"
 	"time"
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
@@ -91,14 +92,29 @@ func (l Loader) read(path string) iter.Seq2[*convert.Run, error] {
 			if errors.Is(err, convert.ErrNotALog) {
 				err = fmt.Errorf("%w\nTo make one: TF_LOG=TRACE TF_LOG_PATH=plan.log terraform plan", err)
 			}
-			if err == nil && l.Mark && !isSaved {
-				analysis.Mark(run.Trace)
+			if err == nil && !isSaved {
+				l.finish(run.Trace)
 			}
 			if !yield(run, err) {
 				return
 			}
 			bar.Resume()
 		}
+	}
+}
+
+// largeTrace is a number of spans beside which a collection costs little.
+const largeTrace = 30_000
+
+// finish takes a trace that has just been converted.
+func (l Loader) finish(trace *spans.Trace) {
+	// What it was built from is garbage now, but the collector would first let the
+	// heap grow to twice the two of them.
+	if trace.Len() >= largeTrace {
+		runtime.GC()
+	}
+	if l.Mark {
+		analysis.Mark(trace)
 	}
 }
 
