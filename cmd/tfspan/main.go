@@ -19,7 +19,7 @@ func main() {
 	// GOGC would do that too, and would multiply the peak of a large run.
 	heapFloor := make([]byte, 16<<20)
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(70) // a tenth less memory than the default, and no more time
+		debug.SetGCPercent(70) // trades a little time for a lower peak on large runs
 	}
 
 	// The OTLP clients would print their own remarks on the OTEL_ variables, some
