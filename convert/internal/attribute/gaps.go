@@ -2,6 +2,7 @@ package attribute
 
 import (
 	"cmp"
+	"sort"
 
 	"github.com/tfspan/tfspan/convert/internal/event"
 	"github.com/tfspan/tfspan/convert/internal/outline"
@@ -68,6 +69,14 @@ func (x *gapIndex) around(line int32, origin event.Origin) (gaps []*gap) {
 		}
 	})
 	return gaps
+}
+
+// inPhase returns those of a run's events, which are in order, that a phase holds.
+func inPhase[E event.Event](all []E, p *Phase) []E {
+	after := func(line int32) int {
+		return sort.Search(len(all), func(i int) bool { return all[i].At().Line > line })
+	}
+	return all[after(p.Start.Line-1):after(p.End.Line)]
 }
 
 // host leaves a wait with its plugin's process.

@@ -3,7 +3,6 @@ package attribute
 import (
 	"math"
 	"slices"
-	"sort"
 	"sync"
 
 	"github.com/tfspan/tfspan/convert/internal/event"
@@ -15,8 +14,6 @@ import (
 // Whoever asks for a lock has just come from a call or begun, and whoever gets it
 // goes straight on to a call.
 func placeLockWaits(run *outline.Run, p *Phase) {
-	all := run.Facts.Locks
-	at := func(line int32) int { return sort.Search(len(all), func(i int) bool { return all[i].Line > line }) }
 	gaps := sync.OnceValue(func() *gapIndex { return newGapIndex(p) })
 	type lockKey struct {
 		plugin string
@@ -39,7 +36,7 @@ func placeLockWaits(run *outline.Run, p *Phase) {
 			p.host(run, k.plugin, wait)
 		}
 	}
-	for _, e := range all[at(p.Start.Line-1):at(p.End.Line)] {
+	for _, e := range inPhase(run.Facts.Locks, p) {
 		switch k := (lockKey{e.Plugin, e.Key}); {
 		case !e.Got && len(pending[k]) < maxRivals:
 			if pending[k] == nil {

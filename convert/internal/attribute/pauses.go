@@ -3,7 +3,6 @@ package attribute
 import (
 	"cmp"
 	"slices"
-	"sort"
 	"sync"
 	"time"
 
@@ -31,11 +30,10 @@ func WaitFor(run *outline.Run, p *event.Pause) Wait {
 
 // placePauses gives each sleep between calls to the RPCs or resources that it held up.
 func placePauses(run *outline.Run, p *Phase, all []*event.Pause) {
-	after := func(line int32) int { return sort.Search(len(all), func(i int) bool { return all[i].Line > line }) }
 	index := sync.OnceValue(func() *gapIndex { return newGapIndex(p) })
 	callers := sync.OnceValue(func() map[string]bool { return pluginsThatLogCalls(run) })
 	waiting := map[*gap]bool{} // for a state to be reached
-	for _, pause := range all[after(p.Start.Line-1):after(p.End.Line)] {
+	for _, pause := range inPhase(all, p) {
 		w := WaitFor(run, pause)
 		gaps := slices.DeleteFunc(index().around(pause.Line, pause.Origin), func(g *gap) bool {
 			asleep := g.from.Time > pause.Time+int64(RelayLag) || pause.For == 0 && waiting[g]

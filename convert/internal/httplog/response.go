@@ -34,6 +34,11 @@ type Received struct {
 	Starts     uint64       // the last segment of the operation that it announces or reports on, or 0
 }
 
+// Transient reports whether it is a failure that a client would try again.
+func (r *Received) Transient() bool {
+	return r.Throttled || r.Status >= 500 || r.Status == 0 && r.ErrorType != ""
+}
+
 // The ErrorTypes of attempts that have no status.
 const (
 	NoResponse  = "no_response"

@@ -1,7 +1,6 @@
 package outline
 
 import (
-	"net/http"
 	"slices"
 
 	"github.com/tfspan/tfspan/convert/internal/event"
@@ -85,7 +84,7 @@ func endsInCall(run *facts.Run) bool {
 	}
 	for _, e := range run.Responses {
 		if e.Core && e.Line >= last {
-			last, pending = e.Line, e.Throttled || e.Status >= http.StatusInternalServerError || e.Status == 0 && e.ErrorType != ""
+			last, pending = e.Line, e.Transient()
 		}
 	}
 	// The attempt after an announced wait may have no line, but any later line shows that it was made.

@@ -12,8 +12,7 @@ import (
 // announcedSpans adds the waits that the log tells of, once a parent has those
 // that its calls imply. No time is counted twice.
 func announcedSpans(parent *spans.Span, waits []attribute.Wait, service spans.Service) {
-	// A wait with no length of its own fills what the others leave.
-	isVague := func(w attribute.Wait) bool { return w.Reason == spans.WaitPoll && w.Announced == 0 }
+	// A vague wait fills what the others leave.
 	for _, vague := range []bool{false, true} {
 		for _, w := range waits {
 			if isVague(w) == vague {
@@ -23,6 +22,9 @@ func announcedSpans(parent *spans.Span, waits []attribute.Wait, service spans.Se
 	}
 }
 
+// isVague reports whether a wait has no length of its own.
+func isVague(w attribute.Wait) bool { return w.Reason == spans.WaitPoll && w.Announced == 0 }
+
 func addAnnounced(parent *spans.Span, w attribute.Wait, service spans.Service) {
 	if !w.End.Known() {
 		w.End.Time = parent.End.UnixNano()
@@ -31,7 +33,7 @@ func addAnnounced(parent *spans.Span, w attribute.Wait, service spans.Service) {
 		}
 	}
 	length := time.Duration(w.End.Time - w.Start.Time)
-	if w.Timing != spans.Unfinished && (length < attribute.MinIdle || w.Reason == spans.WaitPoll && w.Announced == 0 && length < minPause) {
+	if w.Timing != spans.Unfinished && (length < attribute.MinIdle || isVague(w) && length < minPause) {
 		return
 	}
 	overlaps := func(s *spans.Span) bool {

@@ -146,7 +146,7 @@ func (h *history) resendsOf(c *attempt) int {
 	// A provider's own retry loop sends the call afresh. Not finding something is
 	// an answer, though, and asking again is polling.
 	e := same.Response
-	transient := e == nil || e.Throttled || e.Status >= 500 || e.Status == 0 && e.ErrorType != ""
+	transient := e == nil || e.Transient()
 	if transient || same.Then != nil || e.ErrorType != "" && !e.NotFound && !h.shared && same == h.previous {
 		return same.resends + 1
 	}
