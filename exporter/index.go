@@ -67,8 +67,12 @@ func (x *spanIndex) add(data ptrace.Traces) error {
 func (x *spanIndex) addSpan(from ptrace.Span, service spans.Service, resource spans.Attrs) error {
 	s, count := x.span(from)
 	s.Service = service
-	if version := s.Attrs.Int(spans.KeyFormatVersion); version > spans.FormatVersion {
-		return fmt.Errorf("the trace was saved in format %d and this tfspan reads up to format %d: upgrade tfspan", version, spans.FormatVersion)
+	newest := int64(spans.FormatVersion)
+	if s.Kind == spans.Group {
+		newest = spans.GroupFormatVersion
+	}
+	if version := s.Attrs.Int(spans.KeyFormatVersion); version > newest {
+		return fmt.Errorf("the trace was saved in format %d and this tfspan reads up to format %d: upgrade tfspan", version, newest)
 	}
 	traceID, parent := spans.TraceID(from.TraceID()), spans.SpanID(from.ParentSpanID())
 	switch {
@@ -77,7 +81,7 @@ func (x *spanIndex) addSpan(from ptrace.Span, service spans.Service, resource sp
 		return nil
 	case x.spans[spanKey{traceID, s.ID}] != nil:
 		return damaged(fmt.Errorf("span %s is there twice", s.ID))
-	case s.Kind == spans.Run:
+	case s.Kind == spans.Group, s.Kind == spans.Run && (count > 0 || s.Attrs.Get(spans.KeyUnit) == nil):
 		t := &spans.Trace{ID: traceID, Parent: parent, Resource: append(spans.Attrs(nil), resource...), Root: s}
 		x.runs = append(x.runs, savedRun{t, count})
 	default:
@@ -150,7 +154,7 @@ func (x *spanIndex) take(atEnd bool) (*spans.Trace, error) {
 	if !atEnd && (count == 0 || len(x.spans) < count) {
 		return nil, nil
 	}
-	// A span has one parent and a run is nobody's child, so this walk ends.
+	// A span has one parent and a root is nobody's child, so this walk ends.
 	found := 0
 	for s := range t.Root.All() {
 		s.Children = x.children[spanKey{t.ID, s.ID}]

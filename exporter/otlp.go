@@ -15,8 +15,8 @@ const (
 	scopeName         = "tfspan"
 	keyServiceName    = "service.name"
 	keyServiceVersion = "service.version"
-	// keySpanCount is on the run span in OTLP only. It tells a reader when it
-	// has the whole run, and so when a file was cut between two lines.
+	// keySpanCount is on the root span in OTLP only. It tells a reader when it
+	// has the whole trace, and so when a file was cut between two lines.
 	keySpanCount = "tfspan.span_count"
 )
 

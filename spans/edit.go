@@ -19,11 +19,26 @@ func (t *Trace) Shift(by time.Duration) {
 }
 
 // Prune removes the spans that are shorter than limit, adds their number to
-// [KeyPrunedSpans] and returns it. It keeps the phases and the approval, which
-// cover the run, and every span that failed or is unfinished, with its
+// [KeyPrunedSpans] and returns it. It keeps each run, the phases and the approval,
+// which cover it, and every span that failed or is unfinished, with its
 // ancestors. A link to a removed span goes with it.
 func (t *Trace) Prune(limit time.Duration) int {
 	defer t.renewIDsAfter()()
+	total := 0
+	for _, run := range t.Runs() {
+		total += run.pruneRun(limit)
+	}
+	if t.Root.Kind == Group && total > 0 {
+		t.Root.countPruned(total)
+	}
+	return total
+}
+
+func (s *Span) countPruned(n int) {
+	s.Attrs.SetInt(KeyPrunedSpans, s.Attrs.Int(KeyPrunedSpans)+int64(n))
+}
+
+func (t *Trace) pruneRun(limit time.Duration) int {
 	removed := map[*Span]bool{}
 	var prune func(s *Span) bool
 	prune = func(s *Span) bool {
@@ -41,7 +56,7 @@ func (t *Trace) Prune(limit time.Duration) int {
 	for s := range t.Root.All() {
 		s.Links = slices.DeleteFunc(s.Links, func(link *Span) bool { return removed[link] })
 	}
-	t.Root.Attrs.SetInt(KeyPrunedSpans, t.Root.Attrs.Int(KeyPrunedSpans)+int64(len(removed)))
+	t.Root.countPruned(len(removed))
 	return len(removed)
 }
 
@@ -65,7 +80,6 @@ var restPath = regexp.MustCompile(`(\b[A-Z]+) /.*`)
 // changes nothing more.
 func (t *Trace) Redact() {
 	defer t.renewIDsAfter()()
-	t.Root.Attrs.SetStr(KeyWarnings, hashKeys(t.Root.Attrs.Str(KeyWarnings)))
 	for s := range t.Root.All() {
 		s.Error = ""
 		s.Attrs = slices.DeleteFunc(s.Attrs, func(a Attr) bool { return a.Key == KeyURL })
@@ -74,8 +88,9 @@ func (t *Trace) Redact() {
 			continue
 		}
 		s.Name = hashKeys(s.Name)
-		s.Attrs.SetStr(KeyAddress, hashKeys(s.Attrs.Str(KeyAddress)))
-		s.Attrs.SetStr(KeyProviderAlias, hashKeys(s.Attrs.Str(KeyProviderAlias)))
+		for _, key := range [...]string{KeyAddress, KeyModule, KeyProviderAlias, KeyWarnings} {
+			s.Attrs.SetStr(key, hashKeys(s.Attrs.Str(key)))
+		}
 		s.Attrs.SetStr(KeyCauseSubject, restPath.ReplaceAllString(hashKeys(s.Attrs.Str(KeyCauseSubject)), "$1"))
 	}
 }

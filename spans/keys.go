@@ -1,8 +1,11 @@
 package spans
 
-// FormatVersion is the value of [KeyFormatVersion] in the traces that this
-// release builds.
-const FormatVersion = 1
+// The values of [KeyFormatVersion] in the traces that this release builds. Only
+// a group needs the later one, so earlier releases can still open a single run.
+const (
+	FormatVersion      = 1
+	GroupFormatVersion = 2
+)
 
 // The attributes that carry a Span's own fields in OTLP. They never appear in
 // [Span.Attrs].
@@ -23,6 +26,14 @@ const (
 	KeyPrunedSpans     = "tfspan.pruned_spans"     // integer; absent when nothing was pruned
 	KeyInterrupted     = "tfspan.interrupted"      // true after Ctrl-C
 	KeyExitCode        = "process.exit.code"       // integer; known only when tfspan ran the command
+)
+
+// Attributes of a run in a [Group].
+const (
+	KeyUnit       = "tfspan.unit"             // the path of its unit, or else the name of its log
+	KeyDependsOn  = "tfspan.unit.depends_on"  // the units that its unit depends on, a line each
+	KeyOrderKnown = "tfspan.unit.order_known" // true when [KeyDependsOn] has them all, else absent
+	KeyLauncher   = "tfspan.launcher"         // "terragrunt" when that started the run
 )
 
 // KeyTimesUnreliable is true on a run whose log has a fault of time that could
@@ -53,6 +64,7 @@ const (
 const (
 	KeyPhase     = "terraform.phase"            // on both, and on phases: a phase's name
 	KeyAddress   = "terraform.resource.address" // on a resource, whose name it also is
+	KeyModule    = "terraform.resource.module"  // on a resource outside the root module: the start of its address, such as `module.app["blue"]`
 	KeyType      = "terraform.resource.type"    // on both
 	KeyAction    = "terraform.resource.action"  // on a resource: "create", "read", "update", "replace", "delete", "import", "forget", "invoke" or "no-op"
 	KeyQueuedMS  = "tfspan.queued_ms"           // on a resource, integer: how long it was ready before it got a slot; absent when the log does not show it

@@ -1,5 +1,5 @@
-// Package spans is the model that every other part of tfspan shares: one run
-// of Terraform as a tree of timed spans.
+// Package spans is the model that every other part of tfspan shares: a run
+// of Terraform, or a group of runs, as a tree of timed spans.
 //
 // Package convert builds a [Trace], package exporter sends and saves it, and
 // the analysis and compare packages ask questions of it. Everything in a Trace
@@ -13,7 +13,8 @@ import (
 	"time"
 )
 
-// A Trace is one run of Terraform or OpenTofu.
+// A Trace is one run of Terraform or OpenTofu, or the runs that [Join] has
+// put together.
 type Trace struct {
 	ID TraceID
 	// Parent is the span of an outer trace, such as a pipeline's, that the run
@@ -22,7 +23,7 @@ type Trace struct {
 	// Resource holds the user's own resource attributes, which are added to
 	// every service of the trace.
 	Resource Attrs
-	// Root is the span of kind [Run].
+	// Root is the span of kind [Run] or [Group].
 	Root *Span
 }
 
@@ -55,6 +56,7 @@ type Kind string
 
 // The kinds, from the outside in.
 const (
+	Group       Kind = "group"        // many runs, which are its children
 	Run         Kind = "run"          // one command
 	Phase       Kind = "phase"        // a part of a run; see [PhasePlan] and its kin
 	Step        Kind = "step"         // work of Terraform's own; see [KeyStep]
@@ -123,8 +125,15 @@ func (t *Trace) Len() int {
 // Sort orders every span's children by start, then by log line, end and name.
 func (t *Trace) Sort() {
 	for s := range t.Root.All() {
-		slices.SortStableFunc(s.Children, func(a, b *Span) int {
-			return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Line, b.Line), a.End.Compare(b.End), cmp.Compare(a.Name, b.Name))
-		})
+		sortSpans(s.Children)
 	}
+}
+
+func sortSpans(siblings []*Span) {
+	slices.SortStableFunc(siblings, func(a, b *Span) int {
+		if order := a.Start.Compare(b.Start); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(a.Line, b.Line), a.End.Compare(b.End), cmp.Compare(a.Name, b.Name))
+	})
 }

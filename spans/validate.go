@@ -10,7 +10,7 @@ import (
 // Validate returns the first way in which the trace breaks the model's rules,
 // or nil. Every trace that package convert builds passes.
 func (t *Trace) Validate() error {
-	if t.Root == nil || t.Root.Kind != Run {
+	if t.Root == nil || t.Root.Kind != Run && t.Root.Kind != Group {
 		return errors.New("the trace has no run span")
 	}
 	if t.ID == (TraceID{}) {
@@ -31,7 +31,12 @@ func (t *Trace) Validate() error {
 			return s.fault("links to itself or to a span outside the trace")
 		}
 	}
-	return t.validateCover()
+	for _, run := range t.Runs() {
+		if err := run.validateCover(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Span) fault(problem string) error {
@@ -41,7 +46,7 @@ func (s *Span) fault(problem string) error {
 func (s *Span) problem(parent *Span) string {
 	matched := s.Kind == Resource || s.Kind == RPC || s.Kind == HTTP
 	switch {
-	case !slices.Contains([]Kind{Run, Phase, Step, Provider, PluginStart, Resource, RPC, HTTP, Wait}, s.Kind):
+	case !slices.Contains([]Kind{Group, Run, Phase, Step, Provider, PluginStart, Resource, RPC, HTTP, Wait}, s.Kind):
 		return "is of an unknown kind"
 	case s.Timing != Logged && s.Timing != Inferred && s.Timing != Unfinished:
 		return "has an unknown timing"
@@ -51,7 +56,9 @@ func (s *Span) problem(parent *Span) string {
 		return "has no name or no service"
 	case !s.End.After(s.Start):
 		return "does not end after it starts"
-	case parent != nil && s.Kind == Run:
+	case parent != nil && parent.Kind == Group && s.Kind != Run:
+		return "is in a group and is not a run"
+	case parent != nil && parent.Kind != Group && (s.Kind == Run || s.Kind == Group):
 		return "is inside another run"
 	case parent != nil && (s.Start.Before(parent.Start) || s.End.After(parent.End)):
 		return "lies outside its parent"
