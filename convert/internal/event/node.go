@@ -52,6 +52,28 @@ func (n *Node) Keys() (keys []string) {
 	}
 }
 
+// ModuleInstance returns Module with its keys, such as `module.app["blue"]`.
+func (n *Node) ModuleInstance() string {
+	if n.Module == "" {
+		return ""
+	}
+	end := 0
+	for dots := strings.Count(n.Module, "."); end < len(n.Address); {
+		if n.Address[end] == '.' {
+			if dots == 0 {
+				break
+			}
+			dots--
+		}
+		if n.Address[end] == '[' {
+			end += max(1, keyLength(n.Address[end:]))
+		} else {
+			end++
+		}
+	}
+	return n.Address[:end]
+}
+
 // NodeKind says what a node stands for.
 type NodeKind uint8
 

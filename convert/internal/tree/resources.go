@@ -24,8 +24,9 @@ func (b *builder) resourceSpan(p *attribute.Phase, x *extent) *spans.Span {
 	r, process := x.Resource, x.Host.Process
 	s := newSpan(b.parentIn(p, process), spans.Resource, r.Node.Address, x.start, x.end, x.timing)
 	s.Service, s.Match = b.root.Service, b.trust(r.Host.Match)
-	s.Attrs = make(spans.Attrs, 0, 5)
+	s.Attrs = make(spans.Attrs, 0, 6)
 	s.Attrs.SetStr(spans.KeyAddress, r.Node.Address)
+	s.Attrs.SetStr(spans.KeyModule, r.Node.ModuleInstance())
 	s.Attrs.SetStr(spans.KeyType, r.Node.Type)
 	s.Attrs.SetStr(spans.KeyAction, actionOf(r.Resource, p.Name))
 	s.Attrs.SetStr(spans.KeyPhase, p.Name)
