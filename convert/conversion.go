@@ -116,7 +116,7 @@ func (c *conversion) finish(observed *facts.Run) error {
 	}
 
 	owners := attribute.Owners(outline.New(observed, output, invocation))
-	run := &Run{Number: c.runs, Trace: c.build(owners)}
+	run := &Run{File: c.Name, Number: c.runs, Trace: c.build(owners)}
 	for _, w := range run.Trace.Root.Warnings() {
 		run.Warnings = append(run.Warnings, Warning{c.Name, w.Line, w.Message})
 	}

@@ -50,6 +50,8 @@ type Run struct {
 	Number   int // its place in the log, from 1
 	Trace    *spans.Trace
 	Warnings []Warning // those that the trace holds, with the log's name
+	File     string    // the [Options.Name] of what it was read from
+	Saved    bool      // it was read from a saved trace, not converted from a log
 }
 
 // A Warning tells of something that the trace lacks or had to assume, and what

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 	_ "time/tzdata" // Windows and small containers have no zone database
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -22,6 +24,8 @@ type input struct {
 	run      runChoice
 	timezone zoneChoice
 	redact   bool
+	join     groupName
+	canJoin  bool // the command has --join
 }
 
 func (in *input) addFlags(cmd *cobra.Command) {
@@ -32,33 +36,60 @@ func (in *input) addFlags(cmd *cobra.Command) {
 	addRedactFlag(cmd, &in.redact)
 }
 
+// addJoinFlag is for a command that reads its LOGs with [load.Loader.All].
+func (in *input) addJoinFlag(cmd *cobra.Command) {
+	in.canJoin = true
+	cmd.Flags().Var(&in.join, "join", "put all the runs in one trace called `NAME`; a LOG may then be a folder")
+}
+
 func addRedactFlag(cmd *cobra.Command, redact *bool) {
 	cmd.Flags().BoolVar(redact, "redact", false, "hash instance keys, and drop URLs and error summaries")
 }
 
 // paths returns every path that reading logs opens, for [files.Outputs].
 func (in *input) paths(logs []string) []string {
-	if in.ui == "" {
-		return logs
+	paths := slices.Clone(logs)
+	if in.join != "" {
+		for _, entry := range load.List(logs) {
+			if entry.Folder != "" {
+				paths = append(paths, entry.Path)
+			}
+		}
 	}
-	return append(slices.Clip(logs), in.ui)
+	if in.ui != "" {
+		paths = append(paths, in.ui)
+	}
+	return paths
 }
 
 // loader finds what is wrong with the logs before any output is made.
 func (in *input) loader(std files.Streams, con *console.Console, logs []string) (*load.Loader, error) {
-	if in.ui != "" && len(logs) > 1 {
-		return nil, usagef("--ui belongs to one run, so it takes one LOG")
+	named := logs
+	if in.join != "" {
+		named = slices.DeleteFunc(slices.Clone(logs), load.IsFolder)
 	}
-	paths := in.paths(logs)
-	if i := slices.Index(paths, "-"); i >= 0 && slices.Contains(paths[i+1:], "-") {
+	if in.ui != "" {
+		if len(logs) > 1 || len(named) < len(logs) {
+			return nil, usagef("--ui belongs to one run, so it takes one LOG")
+		}
+		named = append(slices.Clip(named), in.ui)
+	}
+	if i := slices.Index(named, "-"); i >= 0 && slices.Contains(named[i+1:], "-") {
 		return nil, usagef("standard input (-) can be read only once")
 	}
-	for _, path := range paths {
-		if err := files.CheckInput(path); err != nil {
+	for _, path := range named {
+		err := files.CheckInput(path)
+		if in.canJoin && path != in.ui && load.IsFolder(path) {
+			err = fmt.Errorf("%w; --join NAME reads the logs in it as one trace", err)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
-	return &load.Loader{Streams: std, Console: con, UI: in.ui, Run: int(in.run), Timezone: in.timezone.Location, Redact: in.redact}, nil
+	return &load.Loader{
+		Streams: std, Console: con,
+		UI: in.ui, Run: int(in.run), Timezone: in.timezone.Location, Redact: in.redact, Join: string(in.join),
+	}, nil
 }
 
 // needLogs is a [cobra.PositionalArgs] for LOG....
@@ -75,6 +106,28 @@ func needOneLog(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("%s takes one LOG, not %d", cmd.Name(), len(args))
 	}
 	return needLogs(cmd, args)
+}
+
+// needOneLogOrJoin is a [cobra.PositionalArgs] for LOG, or for LOG... with --join.
+func (in *input) needOneLogOrJoin(cmd *cobra.Command, args []string) error {
+	if len(args) > 1 && in.join == "" {
+		return fmt.Errorf("%w; --join NAME makes one trace of several", needOneLog(cmd, args))
+	}
+	return needLogs(cmd, args)
+}
+
+// A groupName is the value of --join.
+type groupName string
+
+func (g *groupName) Type() string   { return "name" }
+func (g *groupName) String() string { return string(*g) }
+
+func (g *groupName) Set(value string) error {
+	if strings.TrimSpace(value) == "" || !utf8.ValidString(value) {
+		return errors.New("give the trace a name, such as deploy")
+	}
+	*g = groupName(value)
+	return nil
 }
 
 // A runChoice is the value of --run, as [convert.Options.Run] takes it.

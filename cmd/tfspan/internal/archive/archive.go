@@ -2,24 +2,17 @@
 package archive
 
 import (
-	"cmp"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
-	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/load"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/trend"
 	"github.com/tfspan/tfspan/convert"
 	"github.com/tfspan/tfspan/internal/words"
-	"github.com/tfspan/tfspan/spans"
 )
 
 // maxReaders bounds the traces that are in memory at once.
@@ -34,32 +27,18 @@ type file struct {
 }
 
 type run struct {
-	identity
+	load.Identity
 	*trend.Run
-}
-
-// An identity is the same for a log and its saved traces, whatever attributes
-// they were given.
-type identity struct {
-	name       string
-	start, end time.Time
-	spans      int
-	total      time.Duration
-	service    spans.Service // of the last span
-}
-
-func identityOf(t *spans.Trace) identity {
-	id := identity{name: t.Root.Name, start: t.Root.Start.UTC(), end: t.Root.End.UTC()}
-	for s := range t.Root.All() {
-		id.spans, id.total, id.service = id.spans+1, id.total+s.Duration(), s.Service
-	}
-	return id
 }
 
 // Read returns each distinct run under paths, and a message for each file that
 // it could not read. It shows those, and its progress, on the loader's console.
 func Read(loader load.Loader, paths []string) (runs []*trend.Run, unread []string) {
-	con, found := loader.Console, list(paths)
+	var found []*file
+	for _, entry := range load.List(paths) {
+		found = append(found, &file{path: entry.Path, err: entry.Err})
+	}
+	con := loader.Console
 	bar := con.Progress("reading", int64(len(found)))
 	var readers errgroup.Group
 	readers.SetLimit(min(runtime.GOMAXPROCS(0), maxReaders))
@@ -75,7 +54,7 @@ func Read(loader load.Loader, paths []string) (runs []*trend.Run, unread []strin
 	_ = readers.Wait() // each file keeps its own error
 	bar.Pause()
 
-	seen, copies := map[identity]bool{}, 0
+	seen, copies := map[load.Identity]bool{}, 0
 	for _, f := range found {
 		con.Warn(f.warnings...)
 		if f.err != nil {
@@ -84,11 +63,11 @@ func Read(loader load.Loader, paths []string) (runs []*trend.Run, unread []strin
 			unread = append(unread, message)
 		}
 		for _, r := range f.runs {
-			if seen[r.identity] { // it would pass for a repeat, and make noise look significant
+			if seen[r.Identity] { // it would pass for a repeat, and make noise look significant
 				copies++
 				continue
 			}
-			seen[r.identity], runs = true, append(runs, r.Run)
+			seen[r.Identity], runs = true, append(runs, r.Run)
 		}
 	}
 	if copies > 0 {
@@ -104,39 +83,6 @@ func (f *file) read(loader load.Loader) {
 		if err != nil {
 			return
 		}
-		f.runs, f.warnings = append(f.runs, run{identityOf(r.Trace), trend.NewRun(r.Trace)}), append(f.warnings, r.Warnings...)
+		f.runs, f.warnings = append(f.runs, run{load.IdentityOf(r.Trace), trend.NewRun(r.Trace)}), append(f.warnings, r.Warnings...)
 	}
-}
-
-// list replaces each folder by the regular files under it that are not hidden.
-// It follows links to files, but not to folders.
-func list(paths []string) (found []*file) {
-	named := map[string]bool{}
-	for _, root := range paths {
-		if info, err := os.Stat(root); root == "-" || err != nil || !info.IsDir() {
-			if !named[root] { // standard input can be read only once
-				named[root], found = true, append(found, &file{path: root})
-			}
-			continue
-		}
-		folder := os.DirFS(root)
-		_ = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error { // which fails only as this does
-			if name != "." && strings.HasPrefix(entry.Name(), ".") {
-				if entry.IsDir() {
-					return fs.SkipDir
-				}
-				return nil
-			}
-			path := filepath.Join(root, name)
-			info, statErr := fs.Stat(folder, name)
-			err = cmp.Or(err, statErr)
-			if err != nil {
-				found = append(found, &file{path: path, err: files.Error(path, err)})
-			} else if info.Mode().IsRegular() {
-				found = append(found, &file{path: path})
-			}
-			return nil
-		})
-	}
-	return found
 }

@@ -1,8 +1,8 @@
-// Package load reads the runs of a LOG: a debug log or a saved trace.
+// Package load reads the runs of the LOGs that a command line names, and shows
+// their warnings and its progress.
 package load
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -13,14 +13,13 @@ import (
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
 	"github.com/tfspan/tfspan/convert"
-	"github.com/tfspan/tfspan/exporter"
-	"github.com/tfspan/tfspan/internal/words"
+	"github.com/tfspan/tfspan/convert/load"
 	"github.com/tfspan/tfspan/spans"
 	"github.com/tfspan/tfspan/spans/analysis"
 )
 
 // ErrSavedWithUI is the error for a saved trace when [Loader.UI] is set.
-var ErrSavedWithUI = errors.New("--ui needs the log that it was made from")
+var ErrSavedWithUI = load.ErrSavedWithUI
 
 // A Loader holds the choices of how to read a LOG.
 type Loader struct {
@@ -31,9 +30,29 @@ type Loader struct {
 	Run      int    // as in [convert.Options]
 	Timezone *time.Location
 	Redact   bool
+	// Join is the name of the group that [Loader.All] makes of its runs, or "".
+	Join string
 	// Mark applies [analysis.Mark] to the runs of a log. A saved trace, which may
 	// have been pruned, keeps the marks that it has.
 	Mark bool
+}
+
+// All yields the runs of each LOG in turn or, with [Loader.Join], one group of
+// them all. A LOG may then be a folder.
+func (l Loader) All(logs []string) iter.Seq2[*convert.Run, error] {
+	return func(yield func(*convert.Run, error) bool) {
+		if l.Join != "" {
+			yield(l.join(logs))
+			return
+		}
+		for _, log := range logs {
+			for run, err := range l.Runs(log) {
+				if !yield(run, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Runs yields the chosen runs of a LOG, one at a time, each after printing its
@@ -77,22 +96,12 @@ func (l Loader) read(path string) iter.Seq2[*convert.Run, error] {
 
 		bar := l.Console.Progress("reading", l.Streams.Size(path))
 		defer bar.Pause()
-		log := bufio.NewReader(io.TeeReader(file, bar))
-		head, err := log.Peek(log.Size())
-		if err != nil && !errors.Is(err, io.EOF) {
-			yield(nil, files.Error(opts.Name, err))
-			return
-		}
-		read, isSaved := convert.Runs, exporter.IsSaved(head)
-		if isSaved {
-			read = savedRuns
-		}
-		for run, err := range read(log, opts) {
+		for run, err := range load.Runs(io.TeeReader(file, bar), opts) {
 			bar.Pause()
 			if errors.Is(err, convert.ErrNotALog) {
 				err = fmt.Errorf("%w\nTo make one: TF_LOG=TRACE TF_LOG_PATH=plan.log terraform plan", err)
 			}
-			if err == nil && !isSaved {
+			if err == nil && !run.Saved {
 				l.finish(run.Trace)
 			}
 			if !yield(run, err) {
@@ -114,45 +123,8 @@ func (l Loader) finish(trace *spans.Trace) {
 		runtime.GC()
 	}
 	if l.Mark {
-		analysis.Mark(trace)
-	}
-}
-
-// savedRuns is [convert.Runs] for a saved trace.
-func savedRuns(file io.Reader, opts convert.Options) iter.Seq2[*convert.Run, error] {
-	return func(yield func(*convert.Run, error) bool) {
-		if opts.UI != nil {
-			yield(nil, fmt.Errorf("%s is a saved trace: %w", opts.Name, ErrSavedWithUI))
-			return
-		}
-		run := new(convert.Run)
-		for trace, err := range exporter.Read(file) {
-			if err != nil {
-				yield(nil, fmt.Errorf("%s: %w", opts.Name, err))
-				return
-			}
-			run = &convert.Run{Number: run.Number + 1, Trace: trace, Warnings: savedWarnings(opts.Name, trace)}
-			if opts.Run == run.Number {
-				yield(run, nil)
-				return
-			}
-			if opts.Run == 0 && !yield(run, nil) {
-				return
-			}
-		}
-		if opts.Run == convert.LastRun {
-			yield(run, nil)
-		} else if opts.Run > 0 {
-			yield(nil, fmt.Errorf("%s: there is no run %d: it holds %s", opts.Name, opts.Run, words.PlainCount(run.Number, "run")))
+		for _, run := range trace.Runs() {
+			analysis.Mark(run)
 		}
 	}
-}
-
-// savedWarnings returns those of the conversion that made a trace. Their lines
-// are not the saved file's.
-func savedWarnings(name string, trace *spans.Trace) (warnings []convert.Warning) {
-	for _, w := range trace.Root.Warnings() {
-		warnings = append(warnings, convert.Warning{File: name, Message: fmt.Sprintf("log line %d: %s", w.Line, w.Message)})
-	}
-	return warnings
 }
