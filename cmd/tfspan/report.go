@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/budget"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/render"
@@ -16,6 +17,7 @@ func reportCommand(std files.Streams, con *console.Console) *cobra.Command {
 		format = render.Text
 		output string
 		top    int
+		limits budget.Budget
 	)
 	cmd := &cobra.Command{
 		Use:   "report LOG",
@@ -26,6 +28,7 @@ evidence, advice and the chain of work that set the run's length.
 On a log that is still growing, it says what Terraform is waiting for; "tfspan
 watch" keeps saying so.`,
 		Example: `  tfspan report apply.log
+  tfspan report apply.log --max-duration 10m --fail-on throttling,lock_wait
   tfspan report plan.log --run last --format markdown >> "$GITHUB_STEP_SUMMARY"`,
 		Args: needOneLog,
 		RunE: func(_ *cobra.Command, logs []string) error {
@@ -37,12 +40,21 @@ watch" keeps saying so.`,
 				return err
 			}
 			out := files.Outputs{Streams: std, Inputs: in.paths(logs)}
-			return out.Write(output, func(w io.Writer) error { return render.WriteReports(w, format, top, loader.Runs(logs[0])) })
+			verdict := limits.Open()
+			runs := verdict.Through(loader.Runs(logs[0]))
+			if err := out.Write(output, func(w io.Writer) error { return render.WriteReports(w, format, top, runs) }); err != nil {
+				return err
+			}
+			if status := verdict.Announce(con); status != 0 {
+				return exitStatus(status)
+			}
+			return nil
 		},
 	}
 	cmd.Flags().Var(&format, "format", render.FormatUsage)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of standard output")
 	cmd.Flags().IntVar(&top, "top", render.DefaultTop, "show `N` rows of each list, and above 3 every table; JSON has them all")
+	limits.AddFlags(cmd.Flags())
 	in.addFlags(cmd)
 	return cmd
 }
