@@ -1,11 +1,7 @@
 package spans
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -63,44 +59,4 @@ func (t *Trace) pruneRun(limit time.Duration) int {
 // isPartOfRun reports whether s is one of the spans that cover a run end to end.
 func (s *Span) isPartOfRun() bool {
 	return s.Kind == Phase || s.Attrs.Str(KeyWaitReason) == WaitApproval
-}
-
-// module.app["blue"].aws_iam_role.task["a \"quoted\" key"]
-var instanceKey = regexp.MustCompile(`\["(?:[^"\\]|\\.)*(?:"\]|"?$)`)
-
-// ["#5f2b51ca2fdc"]
-var hashedKey = regexp.MustCompile(`^\["#[0-9a-f]{12}"\]$`)
-
-// GET /v1/topics/{name}, and all that follows it in a list of subjects
-var restPath = regexp.MustCompile(`(\b[A-Z]+) /.*`)
-
-// Redact removes the user's text from the trace: it hashes instance keys,
-// drops failure summaries and URLs, and names REST calls by method alone. The
-// hash has no salt, so that two runs can still be compared. Redacting twice
-// changes nothing more.
-func (t *Trace) Redact() {
-	defer t.renewIDsAfter()()
-	for s := range t.Root.All() {
-		s.Error = ""
-		s.Attrs = slices.DeleteFunc(s.Attrs, func(a Attr) bool { return a.Key == KeyURL })
-		if s.Kind == HTTP {
-			s.Name, _, _ = strings.Cut(s.Name, " ")
-			continue
-		}
-		s.Name = hashKeys(s.Name)
-		for _, key := range [...]string{KeyAddress, KeyModule, KeyProviderAlias, KeyWarnings} {
-			s.Attrs.SetStr(key, hashKeys(s.Attrs.Str(key)))
-		}
-		s.Attrs.SetStr(KeyCauseSubject, restPath.ReplaceAllString(hashKeys(s.Attrs.Str(KeyCauseSubject)), "$1"))
-	}
-}
-
-func hashKeys(address string) string {
-	return instanceKey.ReplaceAllStringFunc(address, func(key string) string {
-		if hashedKey.MatchString(key) {
-			return key
-		}
-		sum := sha256.Sum256([]byte(key))
-		return `["#` + hex.EncodeToString(sum[:6]) + `"]`
-	})
 }

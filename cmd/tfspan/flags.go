@@ -15,6 +15,12 @@ func addEditFlags(cmd *cobra.Command, o *edit.Options) {
 	flags.DurationVar(&o.MinDuration, "min-duration", 0, "prune spans shorter than `DURATION`, such as 10ms")
 }
 
+// addRedactFlags adds --redact and --key-file, which implies it.
+func addRedactFlags(cmd *cobra.Command, r *edit.Redaction) {
+	cmd.Flags().BoolVar(&r.On, "redact", false, "hash instance keys and units, and drop URLs and error summaries")
+	cmd.Flags().Func("key-file", "redact with the secret key in `FILE`, so that a guess cannot confirm a hash", r.SetKeyFile)
+}
+
 func addShiftFlag(cmd *cobra.Command, o *edit.Options) {
 	cmd.Flags().BoolVar(&o.ShiftToNow, "shift-to-now", false, "move each run so that it ends now, where a backend's search finds it")
 }

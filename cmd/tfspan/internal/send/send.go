@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -30,6 +31,12 @@ type Options struct {
 	TraceURL string
 	// SlowerThan leaves out the runs that succeeded within it.
 	SlowerThan time.Duration
+}
+
+// HasTimeout reports whether the user has said how long to wait, by the option
+// or a variable. That includes a variable of 0, which means no limit.
+func (o Options) HasTimeout() bool {
+	return o.Timeout != 0 || strings.TrimSpace(os.Getenv("OTEL_EXPORTER_OTLP_TRACES_TIMEOUT")+os.Getenv("OTEL_EXPORTER_OTLP_TIMEOUT")) != ""
 }
 
 // A Sender sends to one endpoint.
