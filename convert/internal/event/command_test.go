@@ -3,25 +3,25 @@ package event
 import "testing"
 
 func TestArgumentsFromEverySource(t *testing.T) {
-	const failure = `vertex "aws_vpc.a" error: no such plum pudding`
+	const failure = `vertex "aws_vpc.a" error: no such private gateway`
 	for name, c := range map[string]struct {
 		lines       []string
 		command     string
 		parallelism int
 	}{
-		"typed":       {[]string{`CLI args: []string{"/bin/tofu", "apply", "--parallelism", "3", "--var=x=plum pudding"}`}, "apply", 3},
-		"chdir":       {[]string{`CLI args: []string{"tofu", "-chdir=plan", "state", "mv", "-var", "x=plum pudding"}`}, "state mv", 0},
-		"chdir apart": {[]string{`CLI args: []string{"tofu", "--chdir", "plan", "init", "-backend-config=key=plum pudding"}`}, "init", 0},
-		"variable":    {[]string{`CLI args: []string{"tofu", "plan"}`, `TF_CLI_ARGS_plan value: "-parallelism=4 -var 'x=plum pudding'"`}, "plan", 4},
+		"typed":       {[]string{`CLI args: []string{"/bin/tofu", "apply", "--parallelism", "3", "--var=x=private gateway"}`}, "apply", 3},
+		"chdir":       {[]string{`CLI args: []string{"tofu", "-chdir=plan", "state", "mv", "-var", "x=private gateway"}`}, "state mv", 0},
+		"chdir apart": {[]string{`CLI args: []string{"tofu", "--chdir", "plan", "init", "-backend-config=key=private gateway"}`}, "init", 0},
+		"variable":    {[]string{`CLI args: []string{"tofu", "plan"}`, `TF_CLI_ARGS_plan value: "-parallelism=4 -var 'x=private gateway'"`}, "plan", 4},
 		"typed wins": {[]string{
-			`CLI args: []string{"tofu", "plan", "-parallelism=2"}`, `TF_CLI_ARGS value: "-parallelism=4 -var=x=plum\\ pudding"`,
+			`CLI args: []string{"tofu", "plan", "-parallelism=2"}`, `TF_CLI_ARGS value: "-parallelism=4 -var=x=private\\ gateway"`,
 		}, "plan", 2},
 		"the general variable wins": {[]string{
-			`CLI args: []string{"tofu", "plan"}`, `TF_CLI_ARGS value: "-parallelism=4"`, `TF_CLI_ARGS_plan value: "-parallelism=5 -var \"x=plum pudding\""`,
+			`CLI args: []string{"tofu", "plan"}`, `TF_CLI_ARGS value: "-parallelism=4"`, `TF_CLI_ARGS_plan value: "-parallelism=5 -var \"x=private gateway\""`,
 		}, "plan", 4},
 		"merged": {[]string{
-			`CLI args: []string{"terraform", "plan"}`, `TF_CLI_ARGS value: "-parallelism=4 -var 'x=plum pudding'"`,
-			`CLI command args: []string{"plan", "-parallelism=4", "-var", "x=plum pudding"}`,
+			`CLI args: []string{"terraform", "plan"}`, `TF_CLI_ARGS value: "-parallelism=4 -var 'x=private gateway'"`,
+			`CLI command args: []string{"plan", "-parallelism=4", "-var", "x=private gateway"}`,
 		}, "plan", 4},
 	} {
 		events := decode(append(c.lines, failure)...)

@@ -41,9 +41,9 @@ func TestCoreLines(t *testing.T) {
 }
 
 func TestRunsOwnValuesAreHiddenUntilItEnds(t *testing.T) {
-	const failure = `vertex "aws_vpc.a" error: no such plum pudding`
-	events := decode(`CLI command args: []string{"apply", "-var", "x=plum pudding"}`, failure, "Terraform version: 1.9.0", failure)
-	if first, second := events[1].(*Failure), events[4].(*Failure); first.Summary != "no such REDACTED" || second.Summary != "no such plum pudding" {
+	const failure = `vertex "aws_vpc.a" error: no such private gateway`
+	events := decode(`CLI command args: []string{"apply", "-var", "x=private gateway"}`, failure, "Terraform version: 1.9.0", failure)
+	if first, second := events[1].(*Failure), events[4].(*Failure); first.Summary != "no such REDACTED" || second.Summary != "no such private gateway" {
 		t.Errorf("got %q and %q", first.Summary, second.Summary)
 	}
 }

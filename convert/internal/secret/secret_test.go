@@ -1,73 +1,133 @@
 package secret
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
-	"unicode/utf8"
 )
 
-func TestSummaryLosesCredentials(t *testing.T) {
-	// The keys are put together here so that scanners do not take them for real ones.
-	for text, secret := range map[string]string{
-		`Get "https://admin:%@db.example.com/x": timeout`:      "hunter2",
-		`dial postgres://app:%@db:5432`:                        "p@ss/word",
-		`GET https://example.com/blob?sv=2024&sig=%: 403`:      "abc",
-		`sent Authorization: Negotiate %`:                      "opensesame",
-		`bad header "Bearer %"`:                                "abc.def-123",
-		`Server=db;Password=%;Port=1`:                          "opensesame",
-		`AccountName=x;AccountKey=%;`:                          "ab/cd+ef==",
-		`body {"client_secret": "%"} was refused`:              "open sesame",
-		`body {\"token\":\"%\"} was refused`:                   "opensesame",
-		`the password '%' is too weak`:                         "opensesame",
-		`invalid api key %`:                                    "abc123def",
-		`invalid value % for key_id`:                           "AKIA" + "IOSFODNN7EXAMPLE",
-		`invalid value %`:                                      "wJalrXUtnFEMI/K7MDENG/" + "bPxRfiCYEXAMPLEKEY",
-		`no access with %`:                                     "ghp_" + "abcdefghijklmnop",
-		`expired: %`:                                           "eyJhbGciOiJIUzI1NiJ9" + ".eyJzdWIiOiIxIn0.c2ln",
-		`cannot parse -----BEGIN PRIVATE KEY----- %`:           "MIIEvQ",
-		`unknown % given`:                                      "3f9a1c77e0b24d6a8c5e1b2f4a7d9c03e6b1f8a2",
-		"first line\n%":                                        "anything",
-		`POST https://hooks.example.com/services/T1/B2/%: 404`: "Xk29dLq8Zp0vB7nM3sT6yWc4",
-	} {
-		var s Scrubber
-		got := s.Summary(strings.Replace(text, "%", secret, 1))
-		if strings.Contains(got, secret[:len(secret)*2/3]) || strings.Contains(got, secret[len(secret)/3:]) {
-			t.Errorf("got %q", got)
+// Each has a % where a user's text stands.
+var leakyErrors = []string{
+	`Error running command 'curl -u admin:% https://x': exit status 7. Output: %`,
+	`Error running command 'echo 'a' % 'b'': exit status 1`,
+	`mysql -p% -h db failed`, `deploy --password % failed`, `dial app:%@tcp(db:3306)/shop: refused`,
+	`invalid master_password (%): too short`, `unexpected format for ID (a b %), expected`, `Cannot import "%"`,
+	`Get "https://admin:%@db.example.com/x": timeout`, `GET https://example.com/blob?sig=%: 403`,
+	`sent Authorization: % again`, `Server=db;Password=%;Port=1`, `password = %`, `password: %`, `the password is %-%`,
+	`body {"client_secret": "%"} was refused`, `body {\"token\":\"%\"} was refused`, `the value '%' is too weak`,
+	`never closed "a %`, "first line\n%", `[a, %] is not valid`,
+}
+
+func TestSummaryLosesValues(t *testing.T) {
+	var s Scrubber
+	// The last is a fixed word, which only its place gives away.
+	for _, secret := range []string{"marmalade", "Tr0ub4dor&3", "8675309", "ContainerGateway", "gateway"} {
+		for _, text := range leakyErrors {
+			got := s.Summary(strings.ReplaceAll(text, "%", secret))
+			if strings.Contains(got, secret) {
+				t.Errorf("%s became %q", text, got)
+			}
+			if again := s.Summary(got); again != got {
+				t.Errorf("%q became %q", got, again)
+			}
 		}
 	}
 }
 
 func TestSummaryKeepsWhatExplains(t *testing.T) {
-	for _, text := range []string{
-		"creating IAM Role (task): operation error IAM: CreateRole, https response error StatusCode: 403, RequestID: 6b7457b5-1bb7-4ad4-a7c6-634ae20f15f7, api error AccessDenied",
-		"reading Secrets Manager Secret (arn:aws:secretsmanager:eu-west-1:111122223333:secret): not found",
-		"InvalidParameterCombinationException: DescribeDBClusterParameterGroupsV2 failed",
-		"The security token included in the request is expired",
-		`A resource with the ID "/subscriptions/5f0c2a9e-7b1d-4c3a-9e21-0d6b8f4a1c77/resourceGroups/shop" already exists`,
+	for text, want := range map[string]string{
+		"creating IAM Role (task): operation error IAM: CreateRole, https response error StatusCode: 403, RequestID: 6b7457b5-1bb7-4ad4-a7c6-634ae20f15f7, api error AccessDenied: not authorized": "creating IAM Role (REDACTED): operation error IAM: CreateRole, https response error StatusCode: 403, RequestID: 6b7457b5-1bb7-4ad4-a7c6-634ae20f15f7, api error AccessDenied: not authorized",
+
+		`Error running command 'make deploy': exit status 2. Output: no rule`:                    "Error running command REDACTED exit status 2. REDACTED",
+		`A resource with the ID "/subscriptions/1/resourceGroups/shop" already exists`:           "A resource with the ID REDACTED already exists",
+		`Post "https://example.com/a": dial tcp 10.0.0.1:443: i/o timeout`:                       "Post REDACTED: dial tcp REDACTED: i/o timeout",
+		`StatusCode=404 Code="ResourceGroupNotFound" Message="shop is not there"`:                `StatusCode=404 Code="ResourceGroupNotFound" Message=REDACTED`,
+		"timeout while waiting for state to become 'ready' (last state: 'busy', timeout: 40m0s)": "",
+		"InvalidParameterCombinationException: DescribeDBClusterParameterGroupsV2 failed":        "",
+		"unexpected status 409 (409 Conflict) with error: AnotherOperationInProgress":            "",
+		"googleapi: Error 403: Quota exceeded, rateLimitExceeded":                                "",
+		"The security token included in the request is expired":                                  "",
+		"rpc error: code = Unavailable desc = transport is closing":                              "",
+		"panic: runtime error: invalid memory address or nil pointer dereference":                "",
+		"local-exec provisioner error":                                                           "",
+		"signal: killed":                                                                         "",
 	} {
+		if want == "" {
+			want = text
+		}
 		var s Scrubber
-		if got := s.Summary(text); got != text {
-			t.Errorf("got %q", got)
+		if got := s.Summary(text); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
 }
 
 func TestSummaryIsShortPlainText(t *testing.T) {
 	var s Scrubber
-	if got := s.Summary("a\x1b[31m\a" + strings.Repeat("é ", 1000)); len(got) > 512 || len(got) < 500 || !utf8.ValidString(got) || strings.ContainsAny(got, "\x1b\a") {
+	if got := s.Summary("a\x1b[31m\a ] é" + strings.Repeat(" error", 1000)); len(got) > 512 || len(got) < 500 || strings.ContainsAny(got, "é\x1b\a") {
 		t.Errorf("got %d bytes: %q", len(got), got)
 	}
 }
 
-func TestPathTellsATokenFromWhatIsDoneToOne(t *testing.T) {
-	for path, want := range map[string]string{
-		"/v1/auth/token/lookup-self":     "/v1/auth/token/lookup-self",
-		"/v1/auth/token/revoke-accessor": "/v1/auth/token/revoke-accessor",
-		"/v1/auth/token/open-sesame":     "/v1/auth/token/" + Redacted,
+func TestStringsInsideAVariableAreHidden(t *testing.T) {
+	var s Scrubber
+	s.Hide(`{a="gateway", b=["plum pudding"]}`)
+	if got := s.Summary("no such gateway") + s.Path("/things/plum%20pudding"); got != "no such REDACTED/things/REDACTED" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestPathKeepsNamesAndIDs(t *testing.T) {
+	for _, path := range []string{
+		"/v1/auth/token/lookup-self", "/repos/acme/shop/hooks/12/config", "/api/v4/projects/acme%2Fshop/variables/DEPLOY_TARGET",
+		"/subscriptions/5f0c2a9e-7b1d-4c3a-9e21-0d6b8f4a1c77/resourceGroups/rg-payments-prod-westeurope-001/providers/Microsoft.DBforPostgreSQL",
+		"/compute/v1/projects/shop-483920/global/operations/operation-1700000000000-60a1b2c3d4e5f-1a2b3c4d-5e6f7a8b",
+		"/v1/projects/shop/serviceAccounts/ci-deployer@shop.iam.gserviceaccount.com:getIamPolicy", "/v1/projects/1/secrets/db-password/versions/1:access",
+		"/vpcs/vpc-0a1b2c3d4e5f6a7b8", "/2015-03-31/functions/ProcessOrdersFunction", "/state/env:/prod/terraform.tfstate.tflock",
+		"/storageAccounts/stpaymentsprodweu01", "/terraform-provider-aws/6.46.0/terraform-provider-aws_6.46.0_linux_amd64.zip",
 	} {
 		var s Scrubber
-		if got := s.Path(path); got != want {
+		if got := s.Path(path); got != path {
 			t.Errorf("%s became %s", path, got)
+		}
+	}
+}
+
+func TestPathLosesWhatItsPlaceGivesAway(t *testing.T) {
+	for _, path := range []string{
+		"/v1/auth/token/lookup/%", "/v1/auth/token/%", "/login/password%3D%", "/a;password=%", "/a/password:%", "/db/app:%@host",
+		"/api/webhooks/1234/%", "/users/reset-password/%", "/a/password%253D%",
+	} {
+		var s Scrubber
+		at := strings.LastIndexByte(path, '%')
+		if got := s.Path(path[:at] + "plum" + path[at+1:]); strings.Contains(got, "plum") {
+			t.Errorf("got %s", got)
+		}
+	}
+}
+
+func TestPathLosesRandomTokens(t *testing.T) {
+	const lower, digits = "abcdefghijklmnopqrstuvwxyz", "0123456789"
+	base64url := lower + strings.ToUpper(lower) + digits + "-_"
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, c := range []struct {
+		alphabet string
+		length   int
+	}{{base64url, 20}, {base64url, 22}, {base64url, 43}, {lower + digits, 32}, {digits + "abcdef", 32}, {lower, 40}, {strings.ToUpper(lower) + "234567", 32}} {
+		kept := 0
+		for range 2000 {
+			token := make([]byte, c.length)
+			for i := range token {
+				token[i] = c.alphabet[random.IntN(len(c.alphabet))]
+			}
+			var s Scrubber
+			if s.Path("/things/"+string(token)) != "/things/"+Redacted {
+				kept++
+				t.Log(string(token))
+			}
+		}
+		if kept > 0 {
+			t.Errorf("%d tokens of %d from %s were kept", kept, c.length, c.alphabet)
 		}
 	}
 }
