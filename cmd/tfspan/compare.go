@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -26,7 +28,9 @@ func compareCommand(std files.Streams, con *console.Console) *cobra.Command {
 	var (
 		in         input
 		base, next side
-		all, gate  bool
+		gate       gate
+		all        bool
+		output     string
 		format     = pageFormat{render.Text}
 		opts       = compare.DefaultOptions()
 	)
@@ -41,8 +45,8 @@ Of a LOG that holds several runs, the last is compared unless --run, --base-run
 or --new-run picks another.`,
 		Example: `  tfspan compare before.log after.log
   tfspan compare --base a1.log --base a2.log --new b1.log --new b2.log
-  tfspan compare baseline.jsonl plan.log --fail-on-regression --format markdown
-  tfspan compare before.log after.log --format html > compare.html`,
+  tfspan compare baseline.jsonl plan.log --fail-on-regression --fail-on-inconclusive
+  tfspan compare before.log after.log --format html -o compare.html`,
 		Args: func(_ *cobra.Command, args []string) error {
 			switch {
 			case len(args) == 2 && len(base.logs)+len(next.logs) == 0:
@@ -59,7 +63,8 @@ or --new-run picks another.`,
 			if in.ui != "" {
 				return usagef(`--ui belongs to one LOG: apply it with "tfspan convert" and compare the result`)
 			}
-			loader, err := in.loader(std, con, slices.Concat(base.logs, next.logs))
+			logs := slices.Concat(base.logs, next.logs)
+			loader, err := in.loader(std, con, logs)
 			if err != nil {
 				return err
 			}
@@ -73,22 +78,19 @@ or --new-run picks another.`,
 				Result: result, Options: opts, BaseLogs: base.names, NewLogs: next.names,
 				BaseRuns: &base.runs, NewRuns: &next.runs, All: all,
 			}
-			if format.Format == htmlFormat {
-				err = plots.WriteComparison(std.Out, view)
-			} else {
-				err = view.Write(std.Out, format.Format)
-			}
+			err = files.Outputs{Streams: std, Inputs: logs}.Write(output, func(w io.Writer) error {
+				if format.Format == htmlFormat {
+					return plots.WriteComparison(w, view)
+				}
+				return view.Write(w, format.Format)
+			})
 			if err != nil {
 				return err
 			}
 			for _, warning := range result.Warnings {
 				con.Notef("%s", render.Printable(warning))
 			}
-			if n := len(result.Regressions()); gate && n > 0 {
-				con.Notef("found %s", words.PlainCount(n, "regression"))
-				return exitStatus(statusRegression)
-			}
-			return nil
+			return gate.judge(result, con)
 		},
 	}
 	flags := cmd.Flags()
@@ -98,12 +100,32 @@ or --new-run picks another.`,
 	flags.Var(&next.run, "new-run", "--run `N` for the new side only")
 	flags.Var(&format, "format", pageFormatUsage)
 	flags.BoolVar(&all, "all", false, "list every group, not only the largest changes")
-	flags.BoolVar(&gate, "fail-on-regression", false, "exit 3 on a significant slowdown or a clear rise in calls per resource")
+	flags.StringVarP(&output, "output", "o", "", "write to `FILE` instead of standard output")
+	flags.BoolVar(&gate.onInconclusive, "fail-on-inconclusive", false, "exit 1 when the sides could not be compared, as when a run failed or its log is cut off")
+	flags.BoolVar(&gate.onRegression, "fail-on-regression", false, "exit 3 on a significant slowdown or a clear rise in calls per resource")
 	flags.Var((*percentage)(&opts.MinRelative), "min-relative", "ignore a change of less than `PERCENT`")
 	flags.DurationVar(&opts.MinAbsolute, "min-absolute", opts.MinAbsolute, "ignore a change of less than `DURATION`")
 	in.addFlags(cmd)
 	flags.Lookup("ui").Hidden = true
 	return cmd
+}
+
+// A gate holds the results that fail the command.
+type gate struct{ onRegression, onInconclusive bool }
+
+// judge puts a regression first: what a failed run did get to do can still show one.
+func (g gate) judge(result *compare.Result, con *console.Console) error {
+	reasons := render.Printable(strings.Join(result.Inconclusive, ", and "))
+	switch {
+	case g.onRegression && len(result.Slowdowns) > 0:
+		con.Notef("found %s", words.PlainCount(len(result.Slowdowns), "regression"))
+		return exitStatus(statusRegression)
+	case g.onInconclusive && reasons != "":
+		return fmt.Errorf("inconclusive: %s", reasons)
+	case g.onRegression && reasons != "":
+		con.Notef("inconclusive: %s; --fail-on-inconclusive makes that a failure", reasons)
+	}
+	return nil
 }
 
 // A side is the base or the new half of a comparison.

@@ -133,7 +133,7 @@ func TestCompareFormats(t *testing.T) {
 	base, next := savedFile(t, slowed(t, name, 200*time.Millisecond)), savedFile(t, slowed(t, name, 500*time.Millisecond))
 	for format, phrases := range map[string][]string{
 		"text": {
-			"Wall time 24.6s → 24.6s", "provider aws  6.46.0", `+3.00s  GET /a|b/\x1b[2J  slower`,
+			"Wall time cannot be compared", "provider aws  6.46.0", `+3.00s  GET /a|b/\x1b[2J  slower`,
 			"count 10 → 10   median 205ms → 505ms   p95 209ms → 509ms   total 2.05s → 5.05s", "repeat the runs",
 		},
 		"markdown": {"| +3.00s | <code>GET /a\\|b/", "| **slower** |", "- A base run failed"},

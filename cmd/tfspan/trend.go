@@ -60,7 +60,7 @@ longest and names the rest.`,
 			}
 			view.Result, err = trend.Follow(view.Series[view.Chosen], view.By, view.Options)
 			if err != nil {
-				return fmt.Errorf("--by %s: %w", view.By, err)
+				return err
 			}
 			for _, caution := range view.Cautions() {
 				con.Notef("%s", render.Printable(caution))

@@ -125,3 +125,17 @@ func TestPlotsInABrowser(t *testing.T) {
 	b.want(`$$('.change').length`, "1")
 	b.want(`[...$('.change').parentNode.querySelectorAll('circle')].map((c) => +(c.cx.baseVal.value > $('.change').points[0].x)).join('')`, "000000111111")
 }
+
+func TestTrendLeavesOutUnreliableTimes(t *testing.T) {
+	dir := history(t)
+	var spoilt []string
+	for run := 6; run < 12; run++ {
+		path := filepath.Join(dir, fmt.Sprint(run, ".jsonl"))
+		trace := parseTraces(t, readFile(t, path))[0]
+		trace.Root.Attrs.SetBool(spans.KeyTimesUnreliable, true)
+		check(t, os.Rename(savedFile(t, trace), path))
+		spoilt = append(spoilt, path)
+	}
+	wantPhrases(t, tfspan("trend", dir).want(t, 0, "left out 6 runs whose times are unreliable").stdout, "No change found in 6 runs")
+	tfspan(append([]string{"trend"}, spoilt...)...).want(t, 1, "unreliable")
+}

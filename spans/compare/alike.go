@@ -56,7 +56,7 @@ func (c *comparison) whyAbsent(k key, side, other *Runs) string {
 	hasProvider := side.any(func(r run) bool { return r.census[caller{kind: spans.Provider, name: k.provider}] > 0 })
 	isQuieter := side.any(isBelowTrace) && !slices.Equal(side.levels(), other.levels())
 	switch {
-	case side.any(isCutShort):
+	case side.any(isIncomplete):
 		return reasonCutShort
 	case k.kind == spans.HTTP && !side.logs(k.provider, k.kind) && (hasProvider || isQuieter),
 		k.kind == spans.RPC && side.any(isBelowTrace),
@@ -112,16 +112,13 @@ func (c *comparison) warnings(r *Result) []string {
 		}
 	}
 	runs := slices.Concat(c.base.runs, c.next.runs)
-	commands := distinct(runs, func(one run) string { return one.command })
+	commands := c.commands()
 	warnIf(len(commands) > 1, "the commands differ (%s), so the runs did different work", strings.Join(commands, ", "))
 	levels := distinct(runs, func(one run) string { return one.level })
 	warnIf(len(levels) > 1, "the log levels differ (%s), so some spans are not comparable; record every run with TF_LOG=TRACE", strings.Join(levels, ", "))
 	parallelism := distinct(runs, func(one run) int { return one.parallelism })
 	warnIf(len(parallelism) > 1, "-parallelism differs, which changes the wall time and how much calls contend")
-	for _, side := range []struct {
-		name string
-		*Runs
-	}{{"base", c.base}, {"new", c.next}} {
+	for _, side := range c.sides() {
 		warnIf(len(side.runs) == 0, "the %s side has no runs", side.name)
 		warnIf(side.any(isPruned), "a %s trace was pruned of its short spans, so all but phases are not comparable; save it without --min-duration", side.name)
 		warnIf(side.any(isUntimed), "a %s log's clock jumps in a way that could not be repaired, so nothing is comparable; leave that run out", side.name)

@@ -3,6 +3,7 @@ package compare
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tfspan/tfspan/spans"
 )
@@ -39,6 +40,7 @@ type collector struct {
 	*Runs
 	run
 	instances map[string]map[string]bool // addresses, by type
+	open      []*sample                  // the groups of the spans above the one in hand
 }
 
 // A place is what lies above a span.
@@ -63,7 +65,11 @@ func (c *collector) visit(s *spans.Span, at place) {
 	case spans.RPC:
 		inside.group = c.rpc(s, at)
 	case spans.Phase, spans.PluginStart, spans.Step:
-		c.observe(c.keyOf(s), s)
+		inside.group = c.observe(c.keyOf(s), s)
+	}
+	if inside.group != nil {
+		c.open = append(c.open, inside.group)
+		defer func() { c.open = c.open[:len(c.open)-1] }()
 	}
 
 	var calls, waits []*spans.Span
@@ -112,6 +118,7 @@ func (c *collector) observe(k key, s *spans.Span) *sample {
 		c.logged[key{provider: k.provider, kind: k.kind}] = true
 	}
 	group.all = append(group.all, s.Duration())
+	c.noteInside(k, s.Duration())
 	switch {
 	case s.Timing == spans.Unfinished:
 		group.unfinished++
@@ -125,6 +132,12 @@ func (c *collector) observe(k key, s *spans.Span) *sample {
 		}
 	}
 	return group
+}
+
+func (c *collector) noteInside(k key, spent time.Duration) {
+	for _, holder := range c.open {
+		add(&holder.inside, k, spent)
+	}
 }
 
 func (c *collector) resource(s *spans.Span, at place) *sample {
@@ -200,6 +213,7 @@ func (c *collector) call(s, wait *spans.Span, at place) int {
 	if wait != nil {
 		spent, reason = spent+wait.Duration(), wait.Attrs.Str(spans.KeyWaitReason)
 		group.waited += wait.Duration()
+		c.noteInside(c.keyOf(s), wait.Duration())
 	}
 	inRPC := at.parent.Kind == spans.RPC
 	if inRPC {

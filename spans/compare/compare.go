@@ -39,13 +39,22 @@ type Result struct {
 	Drifts []Drift
 	// Warnings say how the sides are not alike, and what would help.
 	Warnings []string
+
+	// Slowdowns counts each of the [Result.Regressions] once, most time added first.
+	Slowdowns []Slowdown
+	// Inconclusive says why finding no regression would be no pass, as in "the new
+	// run failed". It is empty when the sides could be compared.
+	Inconclusive []string
+	// WallComparable says that every run finished the same command and was logged
+	// well enough to time. Otherwise the Effects are no gain or loss of speed.
+	WallComparable bool
 }
 
 // Regressions returns the groups that are [Slower] or have [MoreCalls].
 func (r *Result) Regressions() []Group {
 	var found []Group
 	for _, g := range r.Groups {
-		if g.Verdict == Slower || g.Verdict == MoreCalls {
+		if g.Verdict.isRegression() {
 			found = append(found, g)
 		}
 	}
@@ -168,7 +177,9 @@ func Compare(base, next *Runs, opts Options) *Result {
 			cmp.Compare(a.Provider, b.Provider), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 	})
 	result.Effects = c.effects(result.Groups)
+	result.Slowdowns = c.slowdowns(result.Regressions())
 	result.Warnings = c.warnings(result)
+	c.conclude(result)
 	return result
 }
 

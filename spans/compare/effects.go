@@ -39,7 +39,7 @@ func (c *comparison) effects(groups []Group) []Effect {
 	}
 	byKey := map[key]Group{}
 	for _, g := range groups {
-		byKey[key{g.Provider, g.Kind, g.Name}] = g
+		byKey[g.key()] = g
 	}
 	accounts := map[account]time.Duration{}
 	maps.Copy(accounts, c.base.path)

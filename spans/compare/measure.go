@@ -60,7 +60,7 @@ func Measure(t *spans.Trace) (Setup, []Measurement) {
 
 // Lengths returns the length of each of a group's spans on this side, sorted.
 func (r *Runs) Lengths(g Group) []time.Duration {
-	if s := r.samples[key{g.Provider, g.Kind, g.Name}]; s != nil {
+	if s := r.samples[g.key()]; s != nil {
 		return slices.Sorted(slices.Values(s.all))
 	}
 	return nil

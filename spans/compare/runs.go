@@ -104,5 +104,6 @@ func isUntimed(r run) bool    { return r.untimed }
 func isCutShort(r run) bool   { return r.cutShort }
 func isIncomplete(r run) bool { return r.failed || r.cutShort }
 func isBelowTrace(r run) bool { return r.level != "TRACE" }
+func isQuiet(r run) bool      { return r.level == "INFO" || r.level == "WARN" || r.level == "ERROR" }
 func isApply(r run) bool      { return r.applies }
 func isRedacted(r run) bool   { return r.redacted }

@@ -33,6 +33,7 @@ type sample struct {
 	retrying, polling, waited time.Duration // retrying and polling are the calls with their waits
 	actions                   map[string]int
 	operations                map[string]time.Duration // of an RPC: the time in each API operation
+	inside                    map[key]time.Duration    // the time of the groups within it, with their waits
 	hasRPCs                   bool                     // of a resource
 
 	// First attempts are counted by the sort of span that made them, if that is known.

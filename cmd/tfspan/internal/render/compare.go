@@ -30,12 +30,20 @@ func (c Comparison) Write(w io.Writer, format Format) error {
 		return c.writeJSON(w)
 	}
 	p := NewPage(w, format)
-	c.Answer().write(p, p.Title)
-	c.writeSetups(p)
+	// A comment is read from the top, and a terminal is left showing the end.
+	if p.markdown {
+		c.Verdict().write(p, p.Title)
+		c.Answer().write(p, p.Heading)
+	} else {
+		c.Answer().write(p, p.Title)
+	}
 	writeWarnings(p, c.Warnings)
+	c.writeSetups(p)
 	c.writePhases(p)
 	c.writeCauses(p)
-	c.Verdict().write(p, p.Heading)
+	if !p.markdown {
+		c.Verdict().write(p, p.Heading)
+	}
 	return p.Flush()
 }
 
@@ -111,59 +119,6 @@ func (c Comparison) writePhases(p *Page) {
 		p.Heading("Phases")
 		p.Table([]Column{{Title: "added", Right: true}, {Title: "phase"}, {Title: "base", Right: true}, {Title: "new", Right: true}, {Title: "verdict"}}, rows)
 	}
-}
-
-// Verdict names every regression, and says how much was tested.
-func (c Comparison) Verdict() Digest {
-	a := Digest{Title: "Verdict"}
-	item := func(phrases ...Phrase) { a.Items = append(a.Items, phrases) }
-	tally := map[compare.Verdict]int{}
-	for _, g := range c.Groups {
-		tally[g.Verdict]++
-	}
-	tested := tally[compare.Slower] + tally[compare.Faster] + tally[compare.Same] + tally[compare.MoreCalls]
-	regressions := c.Regressions()
-	if tested == 0 {
-		item(Yellow.Of("Nothing could be tested."))
-	} else if len(regressions) == 0 {
-		item(Plain("No significant slowdown, and no clear rise in calls per resource."))
-	}
-	for _, g := range regressions {
-		item((Red | Bold).Of("Regression: "), Code.Of(c.GroupName(g)), Plain(" "+c.regression(g)+"."))
-	}
-	// The largest change is often too few calls to test, and must not hide behind a pass.
-	if i := slices.IndexFunc(c.Groups, func(g compare.Group) bool { return g.Kind != spans.Phase }); i >= 0 {
-		if g := c.Groups[i]; g.Verdict == compare.TooFew && g.Cause != "" && g.TimeAdded > 0 {
-			item(Plain("The largest increase is untested: "), Code.Of(c.GroupName(g)), Plain(", "+signed(g.TimeAdded)+"."))
-		}
-	}
-	note := fmt.Sprintf("Tested %s of %s for a change of at least %.4g%% and %s.",
-		words.Number(tested), words.Count(len(c.Groups), "group"), 100*c.Options.MinRelative, words.Duration(c.Options.MinAbsolute))
-	if n := tally[compare.NotComparable]; n > 0 {
-		note += fmt.Sprintf(" Not comparable: %s.", words.Number(n))
-	}
-	if n := tally[compare.TooFew]; n > 0 {
-		note += fmt.Sprintf(" Untested for too few samples: %s. To test them, repeat the runs and give each log with --base or --new.", words.Number(n))
-	}
-	if tested > 0 && !slices.ContainsFunc(c.Drifts, func(d compare.Drift) bool { return d.Medium == compare.Network }) {
-		note += " The network's drift is not allowed for: too few operations moved alike to measure it."
-	}
-	a.Note = note
-	return a
-}
-
-func (c Comparison) regression(g compare.Group) string {
-	if g.Verdict == compare.MoreCalls {
-		return "is called more often: " + c.callChange(g)
-	}
-	p := fmt.Sprintf("p = %.3f", g.P)
-	if g.P < 0.001 {
-		p = "p < 0.001"
-	}
-	if hasDrifted(g) {
-		p = fmt.Sprintf("where drift alone would give %s, %s", words.Duration(time.Duration(g.Drift*float64(g.Base.Median))), p)
-	}
-	return fmt.Sprintf("is slower: median %s, %s", fromTo(words.Duration(g.Base.Median), words.Duration(g.New.Median)), p)
 }
 
 func logNames(names []string) string {

@@ -36,7 +36,14 @@ func (a Digest) write(p *Page, heading func(string)) {
 
 // Answer says how much longer the run took, and what explains it.
 func (c Comparison) Answer() Digest {
-	a := Digest{Title: fmt.Sprintf("Wall time %s: %s", fromTo(words.Duration(c.Base.Wall), words.Duration(c.New.Wall)), timeChange(c.Base.Wall, c.New.Wall))}
+	base, next := words.Duration(c.Base.Wall), words.Duration(c.New.Wall)
+	if !c.WallComparable {
+		return Digest{
+			Title: "Wall time cannot be compared: " + strings.Join(c.Inconclusive, ", and "),
+			Note:  fmt.Sprintf("The base's log covers %s and the new one %s.", base, next),
+		}
+	}
+	a := Digest{Title: fmt.Sprintf("Wall time %s: %s", fromTo(base, next), timeChange(c.Base.Wall, c.New.Wall))}
 	rest := c.New.Wall - c.Base.Wall
 	for _, e := range c.leadingEffects() {
 		a.Items = append(a.Items, append([]Phrase{Bold.Of(signed(e.Time)), Plain(": ")}, c.effect(e)...))

@@ -26,7 +26,7 @@ func (c Comparison) writeCauses(p *Page) {
 	for _, g := range c.Groups {
 		isNews := g.Cause != "" || g.Kind == spans.HTTP && (g.Verdict == compare.Added || g.Verdict == compare.Removed)
 		switch {
-		case g.Kind == spans.Phase:
+		case g.Kind == spans.Phase, c.isEcho(g) && !c.All:
 		case !isNews:
 			rest = append(rest, g)
 		case g.Verdict == compare.NotComparable && min(g.Base.Count, g.New.Count) == 0:
@@ -42,7 +42,11 @@ func (c Comparison) writeCauses(p *Page) {
 	if len(added) > 0 {
 		p.Paragraph(Faint.Of("Times are summed over concurrent calls, and an RPC's include those of its API calls."))
 	}
-	c.writeGroups(p, "Time saved", saved, maxOthers)
+	if c.WallComparable {
+		c.writeGroups(p, "Time saved", saved, maxOthers)
+	} else {
+		c.writeGroups(p, "Less time logged", saved, maxOthers)
+	}
 	slices.SortStableFunc(unmatched, func(a, b compare.Group) int { return cmp.Compare(b.TimeAdded.Abs(), a.TimeAdded.Abs()) })
 	c.writeGroups(p, "Seen on one side only", unmatched, maxOthers)
 	if c.All {

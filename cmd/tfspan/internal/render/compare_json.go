@@ -1,10 +1,10 @@
 package render
 
 import (
-	"encoding/json"
 	"io"
 	"time"
 
+	"github.com/tfspan/tfspan/internal/safejson"
 	"github.com/tfspan/tfspan/spans"
 	"github.com/tfspan/tfspan/spans/compare"
 )
@@ -12,14 +12,26 @@ import (
 // The names below are a public contract: add to them, but do not rename.
 
 type comparisonJSON struct {
-	Base        setupJSON        `json:"base"`
-	New         setupJSON        `json:"new"`
-	Regressions int              `json:"regressions"`
-	Warnings    []string         `json:"warnings"`
-	Effects     []effectJSON     `json:"effects"`
-	CallChanges []callChangeJSON `json:"call_changes"`
-	Drift       []driftJSON      `json:"drift"`
-	Groups      []changeJSON     `json:"groups"`
+	Verdict        string           `json:"verdict"`
+	Slowdowns      []slowdownJSON   `json:"slowdowns"`
+	Inconclusive   []string         `json:"inconclusive"`
+	WallComparable bool             `json:"wall_comparable"`
+	Base           setupJSON        `json:"base"`
+	New            setupJSON        `json:"new"`
+	Regressions    int              `json:"regressions"`
+	Warnings       []string         `json:"warnings"`
+	Effects        []effectJSON     `json:"effects"`
+	CallChanges    []callChangeJSON `json:"call_changes"`
+	Drift          []driftJSON      `json:"drift"`
+	Groups         []changeJSON     `json:"groups"`
+}
+
+type slowdownJSON struct {
+	Provider string          `json:"provider"`
+	Kind     spans.Kind      `json:"kind"`
+	Name     string          `json:"name"`
+	Verdict  compare.Verdict `json:"verdict"`
+	Added    float64         `json:"added_ms"`
 }
 
 type effectJSON struct {
@@ -100,6 +112,10 @@ type statsJSON struct {
 
 func (c Comparison) writeJSON(w io.Writer) error {
 	out := comparisonJSON{
+		Verdict: "pass", Inconclusive: append([]string{}, c.Inconclusive...), WallComparable: c.WallComparable,
+		Slowdowns: each(c.Slowdowns, func(s compare.Slowdown) slowdownJSON {
+			return slowdownJSON{s.Provider, s.Kind, s.Name, s.Verdict, inMS(s.TimeAdded)}
+		}),
 		Base: setupAsJSON(c.Base, c.BaseLogs), New: setupAsJSON(c.New, c.NewLogs),
 		Regressions: len(c.Regressions()), Warnings: append([]string{}, c.Warnings...), Groups: []changeJSON{},
 		Effects: each(c.Effects, func(e compare.Effect) effectJSON {
@@ -107,6 +123,11 @@ func (c Comparison) writeJSON(w io.Writer) error {
 		}),
 		CallChanges: each(c.CallChanges, func(c compare.CallChange) callChangeJSON { return callChangeJSON(c) }),
 		Drift:       each(c.Drifts, func(d compare.Drift) driftJSON { return driftJSON(d) }),
+	}
+	if len(c.Slowdowns) > 0 {
+		out.Verdict = "regression"
+	} else if len(c.Inconclusive) > 0 {
+		out.Verdict = "inconclusive"
 	}
 	for _, g := range c.Groups {
 		out.Groups = append(out.Groups, changeJSON{
@@ -118,7 +139,7 @@ func (c Comparison) writeJSON(w io.Writer) error {
 }
 
 func writeIndented(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
+	encoder := safejson.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
 }

@@ -35,6 +35,8 @@ type Run struct {
 
 func (r *Run) isPruned() bool { return r.attrs.Int(spans.KeyPrunedSpans) > 0 }
 
+func (r *Run) isUntimed() bool { return r.attrs.Bool(spans.KeyTimesUnreliable) }
+
 // A cell is one group in one run.
 type cell struct {
 	group       unique.Handle[Group]

@@ -81,9 +81,13 @@ var ErrNoAttribute = errors.New("no run has that attribute")
 // that a change adds to a run.
 func Follow(s *Series, by string, opts compare.Options) (*Result, error) {
 	h, result := &history{Options: opts, paces: map[compare.Medium]*pace{}}, new(Result)
-	result.Points, h.runs, h.pointOf = order(s.Runs, by)
+	timed := slices.DeleteFunc(slices.Clone(s.Runs), (*Run).isUntimed)
+	if len(timed) == 0 {
+		return nil, errors.New("the times of every run in the series are unreliable, so there is nothing to follow")
+	}
+	result.Points, h.runs, h.pointOf = order(timed, by)
 	if len(h.runs) == 0 {
-		return nil, ErrNoAttribute
+		return nil, fmt.Errorf("--by %s: %w", by, ErrNoAttribute)
 	}
 	h.findLines()
 	for _, medium := range media {
@@ -102,11 +106,11 @@ func Follow(s *Series, by string, opts compare.Options) (*Result, error) {
 	}
 	slices.SortStableFunc(result.Changes, func(a, b Change) int { return cmp.Or(a.At-b.At, cmp.Compare(b.Added.Abs(), a.Added.Abs())) })
 	slices.SortStableFunc(result.Drifts, func(a, b Drift) int { return a.At - b.At })
-	result.Tested, result.Warnings = h.tests, h.warnings(s, by, len(result.Points))
+	result.Tested, result.Warnings = h.tests, h.warnings(len(s.Runs), len(timed), by, len(result.Points))
 	return result, nil
 }
 
-func (h *history) warnings(s *Series, by string, points int) (warnings []string) {
+func (h *history) warnings(all, timed int, by string, points int) (warnings []string) {
 	warnIf := func(is bool, format string, args ...any) {
 		if is {
 			warnings = append(warnings, fmt.Sprintf(format, args...))
@@ -123,7 +127,8 @@ func (h *history) warnings(s *Series, by string, points int) (warnings []string)
 		}
 		parallelism = append(parallelism, r.setup.Parallelism...)
 	}
-	warnIf(len(h.runs) < len(s.Runs), "left out %s with no attribute %s", words.Count(len(s.Runs)-len(h.runs), "run"), by)
+	warnIf(timed < all, "left out %s whose times are unreliable", words.Count(all-timed, "run"))
+	warnIf(len(h.runs) < timed, "left out %s with no attribute %s", words.Count(timed-len(h.runs), "run"), by)
 	warnIf(points == 1 && len(h.runs) > 1 && by != ByTime, "every run has the same %s, so there is nothing to follow; try --by time", by)
 	warnIf(undone > 0, "the phases of %s that failed or ended early are left out", words.Count(undone, "run"))
 	warnIf(pruned > 0, "only the phases of %s can be followed; save traces without --min-duration", words.Count(pruned, "pruned run"))

@@ -1,0 +1,82 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tfspan/tfspan/internal/words"
+	"github.com/tfspan/tfspan/spans"
+	"github.com/tfspan/tfspan/spans/compare"
+)
+
+// Verdict names each slowdown once, and says how much was tested.
+func (c Comparison) Verdict() Digest {
+	a := Digest{Note: c.coverage()}
+	item := func(phrases ...Phrase) { a.Items = append(a.Items, phrases) }
+	switch {
+	case len(c.Slowdowns) > 0:
+		a.Title = "Verdict: " + words.Count(len(c.Slowdowns), "regression")
+	case len(c.Inconclusive) > 0:
+		a.Title = "Verdict: inconclusive"
+	default:
+		a.Title = "Verdict: no regression"
+		item(Plain("No significant slowdown, and no clear rise in calls per resource."))
+	}
+	for _, s := range c.Slowdowns {
+		item((Red | Bold).Of("Regression: "), Code.Of(c.GroupName(s.Group)), Plain(" "+c.regression(s.Group)+"."))
+	}
+	if len(c.Inconclusive) > 0 {
+		item(Yellow.Of("The sides could not be compared in full: " + strings.Join(c.Inconclusive, ", and ") + "."))
+	}
+	// The largest change is often too few calls to test, and must not hide behind a pass.
+	if i := slices.IndexFunc(c.Groups, func(g compare.Group) bool { return g.Kind != spans.Phase }); i >= 0 {
+		if g := c.Groups[i]; g.Verdict == compare.TooFew && g.Cause != "" && g.TimeAdded > 0 {
+			item(Plain("The largest increase is untested: "), Code.Of(c.GroupName(g)), Plain(", "+signed(g.TimeAdded)+"."))
+		}
+	}
+	return a
+}
+
+// coverage says how many groups were tested, and why the rest were not.
+func (c Comparison) coverage() string {
+	tally, tested := map[compare.Verdict]int{}, 0
+	for _, g := range c.Groups {
+		tally[g.Verdict]++
+		if g.Verdict.Tested() {
+			tested++
+		}
+	}
+	note := fmt.Sprintf("Tested %s of %s for a change of at least %.4g%% and %s.",
+		words.Number(tested), words.Count(len(c.Groups), "group"), 100*c.Options.MinRelative, words.Duration(c.Options.MinAbsolute))
+	if n := tally[compare.NotComparable]; n > 0 {
+		note += fmt.Sprintf(" Not comparable: %s.", words.Number(n))
+	}
+	if n := tally[compare.TooFew]; n > 0 {
+		note += fmt.Sprintf(" Untested for too few samples: %s. To test them, repeat the runs and give each log with --base or --new.", words.Number(n))
+	}
+	if tested > 0 && !slices.ContainsFunc(c.Drifts, func(d compare.Drift) bool { return d.Medium == compare.Network }) {
+		note += " The network's drift is not allowed for: too few operations moved alike to measure it."
+	}
+	return note
+}
+
+func (c Comparison) regression(g compare.Group) string {
+	if g.Verdict == compare.MoreCalls {
+		return "is called more often: " + c.callChange(g)
+	}
+	p := fmt.Sprintf("p = %.3f", g.P)
+	if g.P < 0.001 {
+		p = "p < 0.001"
+	}
+	if hasDrifted(g) {
+		p = fmt.Sprintf("where drift alone would give %s, %s", words.Duration(time.Duration(g.Drift*float64(g.Base.Median))), p)
+	}
+	return fmt.Sprintf("is slower: median %s, %s", fromTo(words.Duration(g.Base.Median), words.Duration(g.New.Median)), p)
+}
+
+// isEcho reports whether a group is a regression that is counted under another.
+func (c Comparison) isEcho(g compare.Group) bool {
+	return slices.ContainsFunc(c.Slowdowns, func(s compare.Slowdown) bool { return slices.Contains(s.Echoes, g) })
+}
