@@ -34,6 +34,7 @@ type reply struct {
 	code       codes.Code
 	rejected   int64
 	message    string
+	after      time.Duration
 	never      bool // over gRPC only: wait until the client gives up
 }
 
@@ -88,6 +89,7 @@ func (c *collector) answer(request ptraceotlp.ExportRequest, headers http.Header
 		r = c.replies[min(c.requests, len(c.replies)-1)]
 	}
 	c.requests++
+	time.Sleep(r.after)
 	c.headers, c.largest = headers, max(c.largest, len(must(request.MarshalProto())))
 	response := ptraceotlp.NewExportResponse()
 	if r.code == codes.OK {
@@ -128,7 +130,8 @@ func (c *collector) ServeHTTP(w http.ResponseWriter, from *http.Request) {
 	if isJSON {
 		unmarshal, marshal = request.UnmarshalJSON, ptraceotlp.ExportResponse.MarshalJSON
 	}
-	if from.URL.Path != "/v1/traces" || unmarshal(must(io.ReadAll(body))) != nil {
+	content, err := io.ReadAll(body)
+	if from.URL.Path != "/v1/traces" || err != nil || unmarshal(content) != nil {
 		http.NotFound(w, from)
 		return
 	}

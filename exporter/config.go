@@ -21,7 +21,8 @@ import (
 type Options struct {
 	// Endpoint is a URL or a host:port. Over HTTP, /v1/traces is added to its
 	// path unless it ends with that. Credentials in it are sent as Basic
-	// authorization.
+	// authorization. It may also be a gRPC target: dns:///host:port or
+	// unix:///path.
 	Endpoint string
 	// Protocol is "grpc", "http/protobuf" or "http/json". The default is gRPC
 	// on port 4317 and http/protobuf on any other.
@@ -29,6 +30,7 @@ type Options struct {
 	// Headers are added to those of the environment. No error shows their values.
 	Headers map[string]string
 	// Timeout limits each batch with all of its retries. The default is 10 s.
+	// A variable of 0 means no limit.
 	Timeout time.Duration
 }
 
@@ -45,11 +47,13 @@ const (
 // not choose a protocol.
 type config struct {
 	url       *url.URL // with no credentials
+	target    string   // a gRPC target as the user gave it, or ""
 	isDefault bool
 	protocol  string
 	headers   map[string]string // by lower-case name
 	secrets   []string
-	timeout   time.Duration
+	timeout   time.Duration // 0 for no limit
+	patience  time.Duration // the timeout if there is one; see [cause]
 	gzip      bool
 	tls       *tls.Config // nil when plain
 	dial      dialFunc    // nil for the system's network
@@ -77,18 +81,18 @@ func resolve(opts Options) (*config, error) {
 }
 
 func (c *config) resolveTuning(opts Options) error {
-	c.timeout = opts.Timeout
-	if value, name := setting("TIMEOUT"); value != "" && c.timeout == 0 {
+	if opts.Timeout < 0 {
+		return errors.New("the timeout cannot be negative")
+	}
+	c.timeout = cmp.Or(opts.Timeout, defaultTimeout)
+	if value, name := setting("TIMEOUT"); value != "" && opts.Timeout == 0 {
 		ms, err := strconv.ParseUint(value, 10, 32)
 		if err != nil {
 			return fmt.Errorf("%s must be a number of milliseconds, not %q", name, value)
 		}
 		c.timeout = time.Duration(ms) * time.Millisecond
 	}
-	if c.timeout < 0 {
-		return errors.New("the timeout cannot be negative")
-	}
-	c.timeout = cmp.Or(c.timeout, defaultTimeout)
+	c.patience = cmp.Or(c.timeout, defaultTimeout)
 
 	value, name := setting("COMPRESSION")
 	c.gzip = strings.EqualFold(value, "gzip")
@@ -98,7 +102,18 @@ func (c *config) resolveTuning(opts Options) error {
 	return nil
 }
 
+// limit returns the context for one batch.
+func (c *config) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if c.timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, c.timeout)
+}
+
 // String returns the endpoint without anything secret.
 func (c *config) String() string {
+	if c.target != "" {
+		return fmt.Sprintf("%s (%s)", c.target, c.protocol)
+	}
 	return fmt.Sprintf("%s://%s%s (%s)", c.url.Scheme, c.url.Host, c.url.EscapedPath(), c.protocol)
 }

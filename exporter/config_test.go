@@ -31,6 +31,7 @@ func TestEndpointAndProtocol(t *testing.T) {
 		{"PROTOCOL=http/json", Options{Endpoint: "https://c.test", Protocol: "grpc"}, "https://c.test (grpc)"},
 		{"", Options{Endpoint: "[::1]:4317"}, "http://[::1]:4317 (grpc)"},
 		{"", Options{Endpoint: "otel.test:4317"}, "https://otel.test:4317 (grpc)"},
+		{"", Options{Endpoint: "dns:4317"}, "https://dns:4317 (grpc)"},
 		{"INSECURE=true", Options{Endpoint: "otel.test:4317"}, "http://otel.test:4317 (grpc)"},
 		{"INSECURE=true", Options{Endpoint: "https://otel.test:4317"}, "https://otel.test:4317 (grpc)"},
 	} {
@@ -42,6 +43,30 @@ func TestEndpointAndProtocol(t *testing.T) {
 			}
 			if c.isDefault != strings.Contains(test.want, "localhost") {
 				t.Errorf("isDefault is %v", c.isDefault)
+			}
+		})
+	}
+}
+
+func TestGRPCTargets(t *testing.T) {
+	for _, test := range []struct {
+		env, target string
+		wantTLS     bool
+	}{
+		{"", "dns:///otel.test:4317", true},
+		{"", "dns://192.0.2.1/otel.test", true},
+		{"", "dns:otel.test:4317", true},
+		{"", "dns:///[::1]:9000", false},
+		{"INSECURE=true PROTOCOL=grpc", "dns:///otel.test:4317", false},
+		{"", "unix:///run/otel@1.sock", false},
+		{"", "unix:/run/otel.sock", false},
+		{"", "unix-abstract:otel", false},
+		{"INSECURE=false", "unix:otel.sock", true},
+	} {
+		t.Run(test.target, func(t *testing.T) {
+			setOTLP(t, test.env+" ENDPOINT="+test.target)
+			if c := must(resolve(Options{})); c.String() != test.target+" (grpc)" || (c.tls != nil) != test.wantTLS {
+				t.Errorf("got %s, with TLS %t", c, c.tls != nil)
 			}
 		})
 	}
@@ -61,6 +86,10 @@ func TestBadSettingsAreRefusedWithoutShowingSecrets(t *testing.T) {
 		"ENDPOINT=https://user:CANARY@bad%host":          "OTEL_EXPORTER_OTLP_ENDPOINT is not",
 		"ENDPOINT=https://CANARY:1/x@otel.test":          "is not of the form",
 		"ENDPOINT=grpc://otel.test":                      "is not of the form",
+		"ENDPOINT=dns:///user:CANARY@otel.test":          "is not of the form",
+		"ENDPOINT=dns:///otel.test:port":                 "is not of the form",
+		"ENDPOINT=unix://":                               "is not of the form",
+		"ENDPOINT=unix:///otel.sock PROTOCOL=http/json":  "is a gRPC target",
 		"PROTOCOL=thrift":                                "unknown protocol",
 		"HEADERS=a=b,CANARY":                             "entry 2 of OTEL_EXPORTER_OTLP_HEADERS",
 		"TRACES_HEADERS=a=CANARY%zz":                     "entry 1 of OTEL_EXPORTER_OTLP_TRACES_HEADERS",

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"regexp"
 	"strings"
 )
 
@@ -31,9 +32,12 @@ func (c *config) resolveEndpoint(opts Options) error {
 			endpoint = "localhost:4317"
 		}
 	}
+	if host, ok := targetHost(endpoint); ok {
+		return c.resolveTarget(endpoint, host, source)
+	}
 	c.url = parseEndpoint(endpoint)
 	if c.url == nil { // not quoted, since it may hold a password
-		return fmt.Errorf("%s is not of the form http://host:port, https://host:port or host:port", source)
+		return fmt.Errorf("%s is not of the form http://host:port, https://host:port, host:port, dns:///host:port or unix:///path", source)
 	}
 	if user := c.url.User; user != nil {
 		password, _ := user.Password()
@@ -56,6 +60,39 @@ func (c *config) resolveEndpoint(opts Options) error {
 		c.url = &url.URL{Scheme: c.url.Scheme, Host: c.url.Host}
 	case !isExact && !strings.HasSuffix(strings.TrimSuffix(c.url.Path, "/"), tracesPath):
 		c.url.Path = strings.TrimSuffix(c.url.Path, "/") + tracesPath
+	}
+	return nil
+}
+
+var (
+	// dns:///otel.example.com:4317 · dns://10.0.0.2/otel:4317 · dns:otel:4317
+	dnsTarget = regexp.MustCompile(`^dns:(?://[^/@]*/)?([^/@?#]+)$`)
+	// unix:///run/otel.sock · unix:otel.sock · unix-abstract:otel
+	socketTarget = regexp.MustCompile(`^unix(?:-abstract)?:(?:///)?/?[^/]`)
+	// dns:4317, where dns is a host
+	hostAndPort = regexp.MustCompile(`^[a-z-]+:\d+$`)
+)
+
+// targetHost reports whether an endpoint is in gRPC's own syntax, and returns
+// the host and any port that it names.
+func targetHost(endpoint string) (host string, ok bool) {
+	if hostAndPort.MatchString(endpoint) {
+		return "", false
+	}
+	if match := dnsTarget.FindStringSubmatch(endpoint); match != nil {
+		return match[1], true
+	}
+	return "localhost", socketTarget.MatchString(endpoint)
+}
+
+// resolveTarget chooses TLS as for an endpoint with no scheme.
+func (c *config) resolveTarget(target, host, source string) error {
+	if c.protocol != "" && c.protocol != protocolGRPC {
+		return fmt.Errorf("%s is a gRPC target, and the protocol is %s", source, c.protocol)
+	}
+	c.target, c.protocol, c.url = target, protocolGRPC, parseEndpoint(host)
+	if c.url == nil {
+		return fmt.Errorf("%s is not of the form dns:///host:port", source)
 	}
 	return nil
 }

@@ -129,7 +129,7 @@ func (e *Exporter) upload(ctx context.Context, data ptrace.Traces) (answer, erro
 		return answer{}, err
 	}
 
-	attempts, stop := context.WithTimeout(ctx, e.config.timeout)
+	attempts, stop := e.config.limit(ctx)
 	defer stop()
 	e.recorder.begin(stop)
 	err = e.client.UploadTraces(attempts, request.ResourceSpans)

@@ -10,7 +10,7 @@ import (
 // is to go by, since gRPC flattens the errors of its transport.
 type cause struct {
 	pattern  *regexp.Regexp
-	patience float64 // the part of the timeout for which a retry is worth making
+	patience float64 // the part of [config.patience] for which a retry is worth making; 1 is until the timeout
 	advice   func(*config) string
 }
 
@@ -18,6 +18,12 @@ func say(advice string) func(*config) string { return func(*config) string { ret
 
 // The first match wins.
 var causes = []cause{
+	// the answer is not OTLP: {"error":"unauthorized"}
+	{regexp.MustCompile(`^` + errNotOTLP.Error()), 0,
+		say("Something other than an OTLP receiver answered, such as a proxy that wants a login: check the endpoint and the headers")},
+	// the answer is a web page
+	{regexp.MustCompile(`^` + errWebPage.Error()), 0,
+		say("No OTLP receiver answered: check the port (usually 4318, not that of the web UI) and the path, or the headers if that is a login page")},
 	// HTTP 401 Unauthorized · gRPC PermissionDenied: no org id
 	{regexp.MustCompile(`^HTTP 40[137]|^gRPC (Unauthenticated|PermissionDenied)`), 0,
 		say("The server wants other credentials: check the headers (OTEL_EXPORTER_OTLP_HEADERS)")},
@@ -49,13 +55,13 @@ var causes = []cause{
 	{regexp.MustCompile(`frame too large|looked like an HTTP/1.1 header|received from server: 40[045]|unexpected content-type "text/html[^;"]*(;[^"]*)?"$|no application protocol|missing selected ALPN`), 0,
 		say("This looks like an HTTP port: use the protocol http/protobuf, or the server's gRPC port, usually 4317")},
 	// HTTP 404 Not Found · gRPC Unimplemented: unknown service
-	{regexp.MustCompile(`^HTTP 40[45]|^gRPC Unimplemented|^` + errWebPage.Error()), 0,
+	{regexp.MustCompile(`^HTTP 40[45]|^gRPC Unimplemented`), 0,
 		say("No OTLP receiver is there: check the port (usually 4317 for gRPC and 4318 for HTTP, not that of the web UI) and the path")},
 	// dial tcp: lookup jaeger: no such host · name resolver error: produced zero addresses
 	{regexp.MustCompile(`no such host|produced zero addresses|lookup `), 0.5,
 		say("The host name does not resolve: check the endpoint")},
-	// dial tcp 127.0.0.1:4317: connect: connection refused · the target machine actively refused it
-	{regexp.MustCompile(`connection refused|actively refused|no route to host|network is unreachable`), 0.5, adviseOnRefusal},
+	// dial tcp 127.0.0.1:4317: connect: connection refused · the target machine actively refused it · dial unix /run/otel.sock: connect: no such file or directory
+	{regexp.MustCompile(`connection refused|actively refused|no route to host|network is unreachable|dial unix `), 0.5, adviseOnRefusal},
 	// error reading server preface: EOF · read: connection reset by peer
 	{regexp.MustCompile(`server preface|EOF$|connection reset|broken pipe|forcibly closed|closed (network |idle )?connection|connection broken|could not be established`), 0.5, adviseOnHangUp},
 }
@@ -71,7 +77,7 @@ func adviseOnRefusal(c *config) string {
 	if c.isDefault {
 		return "Nothing listens at the default endpoint: start Jaeger or a Collector, or give an endpoint (OTEL_EXPORTER_OTLP_ENDPOINT)"
 	}
-	return "Nothing can be reached there: check that the server is running, and the host and port"
+	return "Nothing can be reached there: check that the server is running, and its address"
 }
 
 func adviseOnHangUp(c *config) string {

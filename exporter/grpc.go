@@ -29,7 +29,7 @@ func newGRPCClient(c *config, r *faultRecorder) (client otlptrace.Client, releas
 		grpc.WithUnaryInterceptor(r.intercept),
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff:           backoff.Config{BaseDelay: firstPause, Multiplier: 1.5, MaxDelay: longestPause},
-			MinConnectTimeout: 2 * c.timeout,
+			MinConnectTimeout: 2 * c.patience,
 		}),
 	}
 	if c.gzip {
@@ -40,7 +40,8 @@ func newGRPCClient(c *config, r *faultRecorder) (client otlptrace.Client, releas
 			return c.dial(ctx, "tcp", address)
 		}))
 	}
-	conn, err := grpc.NewClient("dns:///"+net.JoinHostPort(c.url.Hostname(), cmp.Or(c.url.Port(), port)), options...)
+	target := cmp.Or(c.target, "dns:///"+net.JoinHostPort(c.url.Hostname(), cmp.Or(c.url.Port(), port)))
+	conn, err := grpc.NewClient(target, options...)
 	if err != nil {
 		return nil, nil, err
 	}

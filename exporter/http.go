@@ -6,14 +6,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strings"
+	"net/http/httptrace"
+	"sync/atomic"
 
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
-	collectorpb "go.opentelemetry.io/proto/otlp/collector/trace/v1"
-	statuspb "google.golang.org/genproto/googleapis/rpc/status"
-	"google.golang.org/protobuf/encoding/protojson"
-	"google.golang.org/protobuf/proto"
 )
 
 func newHTTPClient(c *config, r *faultRecorder) (client otlptrace.Client, release func() error, err error) {
@@ -47,54 +44,46 @@ type recordingTransport struct {
 	recorder *faultRecorder
 }
 
-var errWebPage = errors.New("the answer is a web page")
-
 func (t recordingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	request = request.Clone(request.Context())
+	var connected atomic.Bool
+	request = request.Clone(httptrace.WithClientTrace(request.Context(), &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	}))
 	request.URL.RawQuery = t.recorder.config.url.RawQuery // the client drops it
 	response, body, err := t.fetch(request)
-	if errors.Is(err, errHTTP2) {
-		err = errHTTP2 // how net/http wraps it depends on who spoke first
-	}
-	if err != nil {
-		if request.Context().Err() == nil {
-			t.recorder.failed(err.Error())
-		}
+	switch {
+	case err != nil && request.Context().Err() != nil:
 		return nil, err
-	}
-	isPage := strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") || strings.HasPrefix(http.DetectContentType(body), "text/html")
-	if response.StatusCode < 300 {
-		if isPage && len(bytes.TrimSpace(body)) > len("OK") { // the client would take it for success
-			t.recorder.failed(errWebPage.Error())
-			return nil, errWebPage
-		}
-		t.recorder.partial = partialSuccess(body)
+	case err != nil:
+		return nil, t.failed(err, connected.Load())
+	case response.StatusCode >= http.StatusMultipleChoices:
+		t.recorder.failed(refusal(response, body))
 		return response, nil
 	}
-
-	fault := fmt.Sprintf("HTTP %d %s", response.StatusCode, http.StatusText(response.StatusCode))
-	var status statuspb.Status
-	if target, err := response.Location(); err == nil {
-		fault += " to " + target.Scheme + "://" + target.Host + target.Path
-	} else if response.Header.Get("Content-Type") == "application/x-protobuf" && proto.Unmarshal(body, &status) == nil {
-		fault += ": " + status.GetMessage()
-	} else if !isPage && len(body) > 0 {
-		fault += ": " + string(body)
+	t.recorder.partial, err = readAnswer(response, body)
+	if err != nil {
+		t.recorder.failed(err.Error())
+		return nil, err
 	}
-	t.recorder.failed(fault)
+	response.Body, response.ContentLength = http.NoBody, 0 // or the client would judge it again
 	return response, nil
 }
 
-// partialSuccess reads a body in either encoding. The client goes by the content
-// type, and would take every span for accepted if that were missing or loose.
-func partialSuccess(body []byte) *collectorpb.ExportTracePartialSuccess {
-	for _, unmarshal := range []func([]byte, proto.Message) error{protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal, proto.Unmarshal} {
-		var response collectorpb.ExportTraceServiceResponse
-		if err := unmarshal(body, &response); err == nil {
-			return response.GetPartialSuccess()
-		}
+// failed records an attempt that got no answer, and returns the client's error.
+func (t recordingTransport) failed(err error, connected bool) error {
+	if errors.Is(err, errHTTP2) {
+		err = errHTTP2 // how net/http wraps it depends on who spoke first
 	}
-	return nil
+	if connected && findCause(err.Error()) == nil {
+		err = fmt.Errorf("connection broken: %w", err)
+	}
+	t.recorder.failed(err.Error())
+	if connected {
+		// net/http has many errors for a dropped connection, and the client retries
+		// only some. The recorder has stopped it if a retry cannot help.
+		return io.ErrUnexpectedEOF
+	}
+	return err
 }
 
 // fetch returns a response whose body has been read and can be read again.

@@ -47,7 +47,7 @@ func (loopback) listen(t *testing.T) net.Listener {
 // for a fault whose cause it knows.
 func (loopback) exporter(c *config) *Exporter {
 	impatient := *c
-	c.timeout, impatient.timeout = time.Hour, 0
+	c.timeout, c.patience, impatient.patience = time.Hour, time.Hour, 0
 	e := must(newExporter(c))
 	e.recorder.config = &impatient
 	return e

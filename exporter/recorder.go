@@ -16,6 +16,7 @@ import (
 type faultRecorder struct {
 	config  *config
 	started time.Time
+	failing time.Time // since the first attempt that failed
 	stop    context.CancelFunc
 	fault   string                                 // of the last attempt that failed
 	partial *collectorpb.ExportTracePartialSuccess // nil unless the server answered with one
@@ -26,8 +27,12 @@ func (r *faultRecorder) begin(stop context.CancelFunc) {
 }
 
 func (r *faultRecorder) failed(fault string) {
+	if r.fault == "" {
+		r.failing = time.Now()
+	}
 	r.fault = fault
-	if cause := findCause(fault); cause != nil && time.Since(r.started).Seconds() >= cause.patience*r.config.timeout.Seconds() {
+	cause := findCause(fault)
+	if cause != nil && cause.patience < 1 && time.Since(r.failing).Seconds() >= cause.patience*r.config.patience.Seconds() {
 		r.stop()
 	}
 }
@@ -35,7 +40,7 @@ func (r *faultRecorder) failed(fault string) {
 // explain turns the client's error into one for people.
 func (r *faultRecorder) explain(err error) error {
 	fault := r.fault
-	if fault == "" && time.Since(r.started) >= r.config.timeout*9/10 { // a gRPC server may be the first to notice
+	if fault == "" && r.config.timeout > 0 && time.Since(r.started) >= r.config.timeout*9/10 { // a gRPC server may be the first to notice
 		return fmt.Errorf("no answer in %s\nCheck the host and any firewall or proxy, or raise the timeout", r.config.timeout)
 	}
 	fault = cmp.Or(fault, err.Error())
