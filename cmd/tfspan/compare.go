@@ -78,7 +78,7 @@ or --new-run picks another.`,
 				Result: result, Options: opts, BaseLogs: base.names, NewLogs: next.names,
 				BaseRuns: &base.runs, NewRuns: &next.runs, All: all,
 			}
-			err = files.Outputs{Streams: std, Inputs: logs}.Write(output, func(w io.Writer) error {
+			err = files.Outputs{Streams: std, Inputs: in.paths(logs)}.Write(output, func(w io.Writer) error {
 				if format.Format == htmlFormat {
 					return plots.WriteComparison(w, view)
 				}

@@ -35,12 +35,13 @@ func TestCompareFailsWhenInconclusive(t *testing.T) {
 	wantPhrases(t, tfspan("compare", whole, wholeRun(t, halve), "--fail-on-inconclusive").want(t, 0).stdout, "(-50%)", "Verdict: no regression")
 
 	for reason, spoil := range map[string]func(*spans.Span){
-		"run did not finish":         func(s *spans.Span) { s.Timing = spans.Unfinished },
-		"did not finish":             func(s *spans.Span) { s.Attrs.SetBool(spans.KeyInterrupted, true) },
-		"run failed":                 func(s *spans.Span) { s.Failed = true },
-		"run was logged below DEBUG": func(s *spans.Span) { s.Attrs.SetStr(spans.KeyLogLevel, "INFO") },
-		"run has unreliable times":   func(s *spans.Span) { s.Attrs.SetBool(spans.KeyTimesUnreliable, true) },
-		"the commands differ":        func(s *spans.Span) { s.Attrs.SetStr(spans.KeyCommand, "plan") },
+		"run did not finish":          func(s *spans.Span) { s.Timing = spans.Unfinished },
+		"did not finish":              func(s *spans.Span) { s.Attrs.SetBool(spans.KeyInterrupted, true) },
+		"is logged without its start": func(s *spans.Span) { s.Service.Version = "" },
+		"run failed":                  func(s *spans.Span) { s.Failed = true },
+		"run was logged below DEBUG":  func(s *spans.Span) { s.Attrs.SetStr(spans.KeyLogLevel, "INFO") },
+		"run has unreliable times":    func(s *spans.Span) { s.Attrs.SetBool(spans.KeyTimesUnreliable, true) },
+		"the commands differ":         func(s *spans.Span) { s.Attrs.SetStr(spans.KeyCommand, "plan") },
 	} {
 		t.Run(reason, func(t *testing.T) {
 			spoilt := wholeRun(t, func(trace *spans.Trace) { halve(trace); spoil(trace.Root) })

@@ -16,6 +16,7 @@ const (
 	reasonPruned    = "a trace was pruned"
 	reasonRedacted  = "only one side is redacted"
 	reasonCutShort  = "one side ended early"
+	reasonHeadless  = "one log lacks its start"
 	reasonUnlogged  = "one side may not log it"
 	reasonInferred  = "timed by inference on one side"
 	reasonActions   = "the actions differ"
@@ -56,6 +57,8 @@ func (c *comparison) whyAbsent(k key, side, other *Runs) string {
 	hasProvider := side.any(func(r run) bool { return r.census[caller{kind: spans.Provider, name: k.provider}] > 0 })
 	isQuieter := side.any(isBelowTrace) && !slices.Equal(side.levels(), other.levels())
 	switch {
+	case side.any(isHeadless):
+		return reasonHeadless
 	case side.any(isIncomplete):
 		return reasonCutShort
 	case k.kind == spans.HTTP && !side.logs(k.provider, k.kind) && (hasProvider || isQuieter),

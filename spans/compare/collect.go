@@ -26,6 +26,7 @@ func (r *Runs) collect(t *spans.Trace) *collector {
 		failed:      root.Failed,
 		untimed:     root.Attrs.Bool(spans.KeyTimesUnreliable),
 		cutShort:    root.Timing == spans.Unfinished || root.Attrs.Bool(spans.KeyInterrupted),
+		headless:    root.Service.Version == "", // which is in a run's first line
 		pruned:      root.Attrs.Int(spans.KeyPrunedSpans) > 0,
 	}}
 	c.visit(root, place{})

@@ -71,6 +71,7 @@ var flaws = []struct {
 	{isUntimed, "has unreliable times"},
 	{func(r run) bool { return r.failed }, "failed"},
 	{isCutShort, "did not finish"},
+	{isHeadless, "is logged without its start"},
 	{isQuiet, "was logged below DEBUG"},
 }
 

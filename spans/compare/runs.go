@@ -32,7 +32,7 @@ type run struct {
 	census    map[caller]int
 	resources int
 
-	applies, failed, cutShort, pruned, redacted, untimed bool
+	applies, failed, cutShort, headless, pruned, redacted, untimed bool
 }
 
 // A Setup describes one side. Each list holds the distinct values of its runs, sorted.
@@ -102,8 +102,9 @@ func (r *Runs) logs(provider string, kind spans.Kind) bool {
 func isPruned(r run) bool     { return r.pruned }
 func isUntimed(r run) bool    { return r.untimed }
 func isCutShort(r run) bool   { return r.cutShort }
-func isIncomplete(r run) bool { return r.failed || r.cutShort }
+func isIncomplete(r run) bool { return r.failed || r.cutShort || r.headless }
 func isBelowTrace(r run) bool { return r.level != "TRACE" }
+func isHeadless(r run) bool   { return r.headless }
 func isQuiet(r run) bool      { return r.level == "INFO" || r.level == "WARN" || r.level == "ERROR" }
 func isApply(r run) bool      { return r.applies }
 func isRedacted(r run) bool   { return r.redacted }
