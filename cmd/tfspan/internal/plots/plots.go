@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/palette"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/render"
 )
 
@@ -20,7 +21,7 @@ var (
 )
 
 var templates = template.Must(template.New("page").Funcs(template.FuncMap{
-	"css":     func() template.CSS { return template.CSS(pageCSS) },
+	"css":     func() template.CSS { return template.CSS(palette.CSS + pageCSS) },
 	"text":    render.Printable,
 	"classes": classesOf,
 	"at":      func(x float64) string { return fmt.Sprintf("%.1f", x) },
