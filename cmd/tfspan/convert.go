@@ -8,7 +8,7 @@ import (
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/edit"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
-	"github.com/tfspan/tfspan/exporter"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/formats"
 )
 
 func convertCommand(std files.Streams, con *console.Console) *cobra.Command {
@@ -16,16 +16,20 @@ func convertCommand(std files.Streams, con *console.Console) *cobra.Command {
 		in     input
 		edits  edit.Options
 		output string
+		format = formats.OTLP
 	)
 	cmd := &cobra.Command{
 		Use:   "convert LOG...",
-		Short: "Write the traces as OTLP/JSON Lines",
-		Long: `Convert writes one trace for each run in the logs, as OTLP/JSON Lines.
+		Short: "Save the traces, or write them as CSV or for Perfetto",
+		Long: `Convert writes one trace for each run in the logs, as OTLP/JSON Lines. The result
+holds no bodies, headers or log lines, and every other command reads it in place
+of the log.
 
-The result holds no bodies, headers or log lines, and every other command reads
-it in place of the log.`,
+--format csv writes a row for each span instead, and --format perfetto a timeline
+with a lane for each -parallelism slot. tfspan does not read those back.`,
 		Example: `  tfspan convert plan.log -o plan.jsonl
-  tfspan convert apply.log.gz --ui apply.out --redact > apply.jsonl`,
+  tfspan convert apply.log.gz --ui apply.out --redact > apply.jsonl
+  tfspan convert plan.log --format csv -o plan.csv`,
 		Args: needLogs,
 		RunE: func(_ *cobra.Command, logs []string) error {
 			editor, err := edit.New(edits, con)
@@ -39,23 +43,24 @@ it in place of the log.`,
 			loader.Mark = true
 			out := files.Outputs{Streams: std, Inputs: in.paths(logs)}
 			return out.Write(output, func(w io.Writer) error {
-				for _, log := range logs {
-					for run, err := range loader.Runs(log) {
-						if err != nil {
-							return err
-						}
-						editor.Apply(run.Trace, con.About(files.Name(log), run))
-						if err := exporter.Write(w, run.Trace); err != nil {
-							return err
-						}
+				writer := format.NewWriter(w)
+				for run, err := range loader.All(logs) {
+					if err != nil {
+						return err
+					}
+					editor.Apply(run.Trace, con.About(run.File, run))
+					if err := writer.Write(run.Trace); err != nil {
+						return err
 					}
 				}
-				return nil
+				return writer.Close()
 			})
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of standard output")
+	cmd.Flags().Var(&format, "format", "write as `FORMAT`: otlp, csv or perfetto")
 	in.addFlags(cmd)
+	in.addJoinFlag(cmd)
 	addEditFlags(cmd, &edits)
 	addShiftFlag(cmd, &edits)
 	return cmd
