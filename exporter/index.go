@@ -1,8 +1,10 @@
 package exporter
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -13,9 +15,11 @@ import (
 
 // A spanIndex holds the spans read from a file until they make up a run.
 type spanIndex struct {
+	limits   limits
 	spans    map[spanKey]*spans.Span
 	children map[spanKey][]*spans.Span // by parent
-	runs     []savedRun                // in the file's order
+	links    map[*spans.Span][]spans.SpanID
+	runs     []savedRun // in the file's order
 	taken    int
 	foreign  bool              // a span had no tfspan.kind
 	texts    map[string]string // one copy of each key and kind
@@ -30,10 +34,15 @@ type spanKey struct {
 type savedRun struct {
 	trace *spans.Trace
 	count int // 0 when the file does not say
+	// tryAt is how many spans the index must hold for the run to be worth a walk.
+	tryAt int
 }
 
-func newSpanIndex() *spanIndex {
-	return &spanIndex{spans: map[spanKey]*spans.Span{}, children: map[spanKey][]*spans.Span{}, texts: map[string]string{}}
+func newSpanIndex(l limits) *spanIndex {
+	return &spanIndex{
+		limits: l, spans: map[spanKey]*spans.Span{}, children: map[spanKey][]*spans.Span{},
+		links: map[*spans.Span][]spans.SpanID{}, texts: map[string]string{},
+	}
 }
 
 func (x *spanIndex) add(data ptrace.Traces) error {
@@ -79,20 +88,24 @@ func (x *spanIndex) addSpan(from ptrace.Span, service spans.Service, resource sp
 	case s.Kind == "":
 		x.foreign = true
 		return nil
+	case len(s.Attrs)+len(resource) > maxAttrs:
+		return pastLimit("span %s and its resource have more than %d attributes", s.ID, maxAttrs)
+	case slices.ContainsFunc(s.Attrs, func(a spans.Attr) bool { return a.Key == "" }):
+		return damaged(fmt.Errorf("span %s has an attribute with no key", s.ID))
 	case x.spans[spanKey{traceID, s.ID}] != nil:
 		return damaged(fmt.Errorf("span %s is there twice", s.ID))
 	case s.Kind == spans.Group, s.Kind == spans.Run && (count > 0 || s.Attrs.Get(spans.KeyUnit) == nil):
-		t := &spans.Trace{ID: traceID, Parent: parent, Resource: append(spans.Attrs(nil), resource...), Root: s}
-		x.runs = append(x.runs, savedRun{t, count})
+		t := &spans.Trace{ID: traceID, Parent: parent, Resource: resource, Root: s}
+		x.runs = append(x.runs, savedRun{trace: t, count: count, tryAt: count})
 	default:
 		key := spanKey{traceID, parent}
 		x.children[key] = append(x.children[key], s)
 	}
 	x.spans[spanKey{traceID, s.ID}] = s
-	return nil
+	return x.limits.checkSpans(count)
 }
 
-// span returns a span whose links hold only ids, and its keySpanCount.
+// span returns a span with no links yet, and its keySpanCount.
 func (x *spanIndex) span(from ptrace.Span) (s *spans.Span, count int) {
 	s = &spans.Span{
 		ID:     spans.SpanID(from.SpanID()),
@@ -119,7 +132,7 @@ func (x *spanIndex) span(from ptrace.Span) (s *spans.Span, count int) {
 		}
 	}
 	for _, link := range from.Links().All() {
-		s.Links = append(s.Links, &spans.Span{ID: spans.SpanID(link.SpanID())})
+		x.links[s] = append(x.links[s], spans.SpanID(link.SpanID()))
 	}
 	return s, count
 }
@@ -151,34 +164,23 @@ func (x *spanIndex) take(atEnd bool) (*spans.Trace, error) {
 		return nil, nil
 	}
 	t, count := x.runs[0].trace, x.runs[0].count
-	if !atEnd && (count == 0 || len(x.spans) < count) {
+	if !atEnd && (count == 0 || len(x.spans) < x.runs[0].tryAt) {
 		return nil, nil
 	}
-	// A span has one parent and a root is nobody's child, so this walk ends.
-	found := 0
-	for s := range t.Root.All() {
-		s.Children = x.children[spanKey{t.ID, s.ID}]
-		found++
+	found, err := x.attach(t.ID, t.Root, 1)
+	if err != nil {
+		return nil, err
 	}
 	switch {
 	case found < count && !atEnd:
+		x.runs[0].tryAt = len(x.spans) + found/8 // a walk for each record would take quadratic time
 		return nil, nil
 	case found < count:
 		return nil, fmt.Errorf("the saved trace is cut off or has lost lines: run %d has %d of its %d spans", x.taken+1, found, count)
 	case found > count && count > 0:
 		return nil, damaged(fmt.Errorf("run %d has %d spans instead of %d", x.taken+1, found, count))
 	}
-	for s := range t.Root.All() {
-		for i, link := range s.Links {
-			if target := x.spans[spanKey{t.ID, link.ID}]; target != nil { // if not, Validate objects
-				s.Links[i] = target
-			}
-		}
-	}
-	for s := range t.Root.All() {
-		delete(x.spans, spanKey{t.ID, s.ID})
-		delete(x.children, spanKey{t.ID, s.ID})
-	}
+	x.release(t)
 	x.runs[0] = savedRun{}
 	x.runs = x.runs[1:]
 	x.taken++
@@ -187,6 +189,39 @@ func (x *spanIndex) take(atEnd bool) (*spans.Trace, error) {
 		return nil, damaged(err)
 	}
 	return t, nil
+}
+
+// attach gives s and those under it their children, and counts them all.
+func (x *spanIndex) attach(trace spans.TraceID, s *spans.Span, depth int) (int, error) {
+	if depth > maxDepth {
+		return 0, pastLimit("spans are nested more than %d deep", maxDepth)
+	}
+	s.Children = x.children[spanKey{trace, s.ID}]
+	found := 1
+	for _, child := range s.Children {
+		n, err := x.attach(trace, child, depth+1)
+		if err != nil {
+			return 0, err
+		}
+		found += n
+	}
+	return found, nil
+}
+
+// release gives a whole trace its links and a resource of its own, and forgets it.
+func (x *spanIndex) release(t *spans.Trace) {
+	t.Resource = slices.Clone(t.Resource)
+	missing := new(spans.Span) // for Validate to object to
+	for s := range t.Root.All() {
+		for _, id := range x.links[s] {
+			s.Links = append(s.Links, cmp.Or(x.spans[spanKey{t.ID, id}], missing))
+		}
+	}
+	for s := range t.Root.All() {
+		delete(x.spans, spanKey{t.ID, s.ID})
+		delete(x.children, spanKey{t.ID, s.ID})
+		delete(x.links, s)
+	}
 }
 
 func (x *spanIndex) checkEmpty() error {

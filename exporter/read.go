@@ -33,43 +33,31 @@ func IsSaved(head []byte) bool {
 // found valid. The file may since have been gzipped, pretty-printed, given a
 // byte order mark or had its lines reordered. An error is the last thing that
 // Read yields.
+//
+// Read refuses a trace of more than [MaxSavedSpans] spans or 2 GiB, and a line
+// that is far larger than any that Write makes.
 func Read(r io.Reader) iter.Seq2[*spans.Trace, error] {
 	return func(yield func(*spans.Trace, error) bool) {
-		if err := read(r, func(t *spans.Trace) bool { return yield(t, nil) }); err != nil {
+		if err := read(r, savedLimits, func(t *spans.Trace) bool { return yield(t, nil) }); err != nil {
 			yield(nil, err)
 		}
 	}
 }
 
-func read(r io.Reader, yield func(*spans.Trace) bool) error {
-	r, err := textfile.Open(r)
+func read(r io.Reader, l limits, yield func(*spans.Trace) bool) error {
+	text, err := newMeter(r, l)
 	if err != nil {
 		return damaged(err)
 	}
-	var (
-		records = json.NewDecoder(r)
-		record  json.RawMessage
-		index   = newSpanIndex()
-	)
-	for n, atEnd := 1, false; !atEnd; n++ {
-		err := records.Decode(&record)
-		switch {
-		case errors.Is(err, io.EOF):
-			atEnd = true
-		case errors.Is(err, io.ErrUnexpectedEOF):
-			return fmt.Errorf("the saved trace is cut off in record %d", n)
-		case errors.Is(err, textfile.ErrExpansion):
+	records, index := &recordReader{meter: text, decoder: json.NewDecoder(text)}, newSpanIndex(l)
+	for atEnd := false; !atEnd; {
+		data, err := records.next()
+		atEnd = errors.Is(err, io.EOF)
+		if err == nil {
+			err = index.add(data)
+		}
+		if err != nil && !atEnd {
 			return err
-		case err != nil:
-			return damaged(fmt.Errorf("record %d: %w", n, err))
-		default:
-			data, err := new(ptrace.JSONUnmarshaler).UnmarshalTraces(record)
-			if err != nil { // its text quotes the file
-				return damaged(fmt.Errorf("record %d is not OTLP/JSON", n))
-			}
-			if err := index.add(data); err != nil {
-				return err
-			}
 		}
 		for {
 			t, err := index.take(atEnd)
@@ -79,12 +67,49 @@ func read(r io.Reader, yield func(*spans.Trace) bool) error {
 			if t == nil {
 				break
 			}
+			text.startTrace()
 			if !yield(t) {
 				return nil
 			}
 		}
+		if err := l.checkSpans(len(index.spans)); err != nil {
+			return err
+		}
 	}
 	return index.checkEmpty()
+}
+
+type recordReader struct {
+	meter         *meter
+	decoder       *json.Decoder
+	record        json.RawMessage // reused
+	number, empty int64
+}
+
+// next returns io.EOF after the last record.
+func (r *recordReader) next() (data ptrace.Traces, err error) {
+	r.number++
+	r.meter.startRecord()
+	err = r.decoder.Decode(&r.record)
+	switch _, isLimit := errors.AsType[limitError](err); {
+	case isLimit, errors.Is(err, io.EOF), errors.Is(err, textfile.ErrExpansion):
+		return data, err
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return data, fmt.Errorf("the saved trace is cut off in record %d", r.number)
+	case err != nil:
+		return data, damaged(fmt.Errorf("record %d: %w", r.number, err))
+	}
+	data, err = new(ptrace.JSONUnmarshaler).UnmarshalTraces(r.record)
+	if err != nil { // its text quotes the file
+		return data, damaged(fmt.Errorf("record %d is not OTLP/JSON", r.number))
+	}
+	if data.SpanCount() == 0 {
+		r.empty++
+	}
+	if r.empty > r.meter.emptyRecords {
+		return data, pastLimit("more than %d records hold no spans", r.meter.emptyRecords)
+	}
+	return data, nil
 }
 
 func damaged(cause error) error { return fmt.Errorf("the saved trace is damaged: %w", cause) }
