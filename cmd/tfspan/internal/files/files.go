@@ -16,6 +16,14 @@ import (
 type Streams struct {
 	In       io.Reader
 	Out, Err io.Writer
+
+	inHead *head // what has been read of In; nil unless [NewStreams] made these
+}
+
+// NewStreams returns streams whose [Outputs] also know an input that comes
+// through a pipe.
+func NewStreams(in io.Reader, out, err io.Writer) Streams {
+	return Streams{In: in, Out: out, Err: err, inHead: new(head)}
 }
 
 // Merged reports whether Out and Err are one file.
@@ -43,6 +51,9 @@ func CheckInput(path string) error {
 
 // Open opens an input.
 func (s Streams) Open(path string) (io.ReadCloser, error) {
+	if path == "-" && s.inHead != nil {
+		return io.NopCloser(io.TeeReader(s.In, s.inHead)), nil
+	}
 	if path == "-" {
 		return io.NopCloser(s.In), nil
 	}

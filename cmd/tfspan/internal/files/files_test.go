@@ -1,6 +1,7 @@
 package files
 
 import (
+	"compress/gzip"
 	"errors"
 	"io"
 	"os"
@@ -60,6 +61,53 @@ func TestOutputs(t *testing.T) {
 	}
 	if stdout.String() != "shown" {
 		t.Errorf("standard output has %q", &stdout)
+	}
+}
+
+func TestReadOnlyFileIsKept(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("a", []byte("kept"), 0o444); err != nil {
+		t.Fatal(err)
+	}
+	for _, write := range []func(string, func(io.Writer) error) error{Outputs{}.Write, Outputs{}.Append} {
+		if err := write("a", writing("x", nil)); err == nil || err.Error() != "a: the file is read-only" {
+			t.Errorf("got %v", err)
+		}
+	}
+	wantFiles(t, ".", "a=kept")
+}
+
+func TestFileBehindAPipeIsKept(t *testing.T) {
+	t.Chdir(t.TempDir())
+	log := strings.Repeat("a line of the log\n", 5000)
+	var packed strings.Builder
+	w := gzip.NewWriter(&packed)
+	_, _ = io.WriteString(w, log)
+	w.Close()
+	for name, test := range map[string]struct {
+		file, piped, result string
+		wantKept            bool
+	}{
+		"cat":                {log, log, "trace", true},
+		"cat of gzip":        {packed.String(), packed.String(), "trace", true},
+		"zcat":               {packed.String(), log, "trace", true},
+		"another file":       {"old trace", log, "trace", false},
+		"nothing":            {"", "", "trace", false},
+		"a copy, made again": {log, log, log + "and more", false},
+	} {
+		out := Outputs{Streams: NewStreams(strings.NewReader(test.piped), nil, nil), Inputs: []string{"-"}}
+		err := errors.Join(os.WriteFile("a", []byte(test.file), 0o600), out.Write("a", func(w io.Writer) error {
+			in, _ := out.Open("-")
+			_, err := io.Copy(io.Discard, in)
+			return writing(test.result, err)(w)
+		}))
+		if (err != nil) != test.wantKept {
+			t.Errorf("%s: got %v", name, err)
+		}
+		if test.wantKept {
+			test.result = test.file
+		}
+		wantFiles(t, ".", "a="+test.result)
 	}
 }
 

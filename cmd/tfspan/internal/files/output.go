@@ -71,9 +71,10 @@ func WriteTemp(pattern string, write func(io.Writer) error) (string, error) {
 	return file.Name(), nil
 }
 
-// check refuses an output that is an input under any name.
+// check refuses an output that is an input under any name, or is read-only.
 func (o Outputs) check(path string) error {
 	info, _ := os.Stat(path)
+	isStream := path == "" || path == "-" || o.Include(info)
 	if path == "" || path == "-" {
 		path, info = "standard output", statStream(o.Out)
 	}
@@ -85,7 +86,19 @@ func (o Outputs) check(path string) error {
 			return fmt.Errorf("will not overwrite the input: %s is the same file as %s", path, Name(input))
 		}
 	}
-	return nil
+	if isStream {
+		return nil
+	}
+	return checkWritable(path, info)
+}
+
+// checkWritable is needed because a rename asks only the directory. The mode
+// counts even for root, whom nothing else would stop.
+func checkWritable(path string, info fs.FileInfo) error {
+	if info.Mode().Perm()&0o222 == 0 {
+		return fmt.Errorf("%s: the file is read-only", path)
+	}
+	return writeInPlace(path, os.O_APPEND, func(io.Writer) error { return nil })
 }
 
 // replaceFile writes beside path and renames. old is nil for a new file.
@@ -116,6 +129,9 @@ func (o Outputs) replaceFile(path string, old fs.FileInfo, write func(io.Writer)
 			return Error(path, err)
 		}
 		return err
+	}
+	if o.inHead.isFrom(target) && !o.inHead.isFrom(tempPath) {
+		return fmt.Errorf("will not overwrite the input: %s holds what came from standard input", path)
 	}
 	return os.Rename(tempPath, target)
 }
