@@ -12,6 +12,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
+	"github.com/tfspan/tfspan/exporter"
 	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
 )
@@ -60,7 +61,7 @@ func New(options Options, con *console.Console) (*Editor, error) {
 	maps.Copy(e.ambientAttrs, environmentAttrs(con))
 	for _, key := range []string{serviceName, serviceVersion} {
 		if e.attrs[key]+e.ambientAttrs[key] != "" {
-			con.Notef("ignoring the attribute %s: Terraform and each provider have their own; service.namespace can group them", key)
+			con.Notef("ignoring the attribute %s: %s", key, ownServices)
 		}
 		delete(e.attrs, key)
 		delete(e.ambientAttrs, key)
@@ -79,22 +80,21 @@ func New(options Options, con *console.Console) (*Editor, error) {
 
 // Apply edits a trace, and remarks on what it pruned.
 func (e *Editor) Apply(t *spans.Trace, remarkf console.Remarkf) {
-	e.setAttrs(t)
-	e.setParent(t)
-	if limit := e.options.MinDuration; limit > 0 {
-		pruned := t.Prune(limit)
-		if pruned > 0 {
-			t.Identify()
-		}
-		remarkf("pruned %s shorter than %s", words.PlainCount(pruned, "span"), limit)
-	}
-	if e.options.ShiftToNow {
-		t.Shift(time.Since(t.Root.End).Truncate(time.Millisecond))
+	// Each edit of package spans renews the ids, unless the root has none. Hashing
+	// a large trace is slow, so it is done once, at the end.
+	rootID := t.Root.ID
+	t.Root.ID = spans.SpanID{}
+	changes := []bool{e.setAttrs(t), e.setParent(t), e.prune(t, remarkf), e.shift(t)}
+	t.Root.ID = rootID
+	if slices.Contains(changes, true) {
 		t.Identify()
+	}
+	if n := t.Len(); n > exporter.MaxSavedSpans {
+		remarkf("it has %d spans, and a saved trace of more than %d cannot be opened again; --min-duration makes it smaller", n, exporter.MaxSavedSpans)
 	}
 }
 
-func (e *Editor) setAttrs(t *spans.Trace) {
+func (e *Editor) setAttrs(t *spans.Trace) (changed bool) {
 	attrs := maps.Clone(e.ambientAttrs)
 	maps.DeleteFunc(attrs, func(key, _ string) bool { return t.Resource.Get(key) != nil })
 	maps.Copy(attrs, e.attrs)
@@ -102,21 +102,37 @@ func (e *Editor) setAttrs(t *spans.Trace) {
 	for _, key := range slices.Sorted(maps.Keys(attrs)) {
 		t.Resource.SetStr(strings.ToValidUTF8(key, "\uFFFD"), strings.ToValidUTF8(attrs[key], "\uFFFD"))
 	}
-	if !slices.Equal(before, t.Resource) {
-		t.Identify()
-	}
+	return !slices.Equal(before, t.Resource)
 }
 
-func (e *Editor) setParent(t *spans.Trace) {
+func (e *Editor) setParent(t *spans.Trace) (changed bool) {
 	parent := e.parent
 	if !parent.IsValid() && t.Parent == (spans.SpanID{}) {
 		parent = e.ambientParent
 	}
 	id, span := spans.TraceID(parent.TraceID()), spans.SpanID(parent.SpanID())
-	if parent.IsValid() && (t.ID != id || t.Parent != span) {
-		t.ID, t.Parent = id, span
-		t.Identify()
+	if !parent.IsValid() || t.ID == id && t.Parent == span {
+		return false
 	}
+	t.ID, t.Parent = id, span
+	return true
+}
+
+func (e *Editor) prune(t *spans.Trace, remarkf console.Remarkf) (changed bool) {
+	limit := e.options.MinDuration
+	if limit == 0 {
+		return false
+	}
+	pruned := t.Prune(limit)
+	remarkf("pruned %s shorter than %s", words.PlainCount(pruned, "span"), limit)
+	return pruned > 0
+}
+
+func (e *Editor) shift(t *spans.Trace) (changed bool) {
+	if e.options.ShiftToNow {
+		t.Shift(time.Since(t.Root.End).Truncate(time.Millisecond))
+	}
+	return e.options.ShiftToNow
 }
 
 // MarkInterrupted records that a signal stopped the run, which its log may not say.

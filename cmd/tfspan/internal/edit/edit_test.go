@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -108,11 +109,40 @@ func TestOptionsOutrankVariablesAndVariablesThePipeline(t *testing.T) {
 	}
 }
 
+func TestRevisionIsTheCommitThatWasPushed(t *testing.T) {
+	event := func(content string) string {
+		path := filepath.Join(t.TempDir(), "event.json")
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return "GITHUB_EVENT_PATH=" + path
+	}
+	github := func(event string) []string {
+		return []string{"GITHUB_ACTIONS=true", "GITHUB_SHA=built", "GITHUB_REF_NAME=ref", event}
+	}
+	for _, test := range []struct {
+		env  []string
+		want string
+	}{
+		{github(event(`{"pull_request":{"base":{"sha":"base"},"head":{"ref":"fix","sha":"pushed"}}}`)), "fix pushed"},
+		{github(event(`{"after":"other","pull_request":null}`)), "ref built"},
+		{github(event(`{"pull_request":`)), "ref built"},
+		{github("GITHUB_EVENT_PATH="), "ref built"},
+		{[]string{"GITLAB_CI=true", "CI_COMMIT_REF_NAME=fix", "CI_COMMIT_SHA=built", "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA=pushed"}, "fix pushed"},
+	} {
+		trace := sample()
+		apply(t, trace, Options{DescribePipeline: true}, test.env...)
+		if got := trace.Resource.Str("vcs.ref.head.name") + " " + trace.Resource.Str("vcs.ref.head.revision"); got != test.want {
+			t.Errorf("%q gives %q, want %q", test.env, got, test.want)
+		}
+	}
+}
+
 func TestResourceAttributesOfTheEnvironment(t *testing.T) {
 	for _, test := range []struct{ value, serviceName, want, note string }{
 		{" b = x%20y ,a=1+1,a=2=2,, ", "", "[{a 2=2} {b x y}]", ""},
 		{"a=%ff,b=", "", "[{a \uFFFD}]", ""},
-		{"a=1", "ci", "[{a 1}]", ""},
+		{"a=1", "CANARY", "[{a 1}]", "ignoring OTEL_SERVICE_NAME"},
 		{"a=1,CANARY", "", "[{a 1}]", "entry 2 "},
 		{"=CANARY,a=1", "", "[{a 1}]", "entry 1 "},
 		{"a=1,b=CANARY%", "", "[{a 1}]", "entry 2 "},

@@ -16,6 +16,8 @@ import (
 // The resource attributes that each span has of its own.
 const serviceName, serviceVersion = "service.name", "service.version"
 
+const ownServices = "Terraform and each provider have their own; service.namespace can group them"
+
 // environmentAttrs reads OTEL_RESOURCE_ATTRIBUTES. It may hold secrets, so a bad
 // entry is named by its number.
 func environmentAttrs(con *console.Console) map[string]string {
@@ -26,7 +28,8 @@ func environmentAttrs(con *console.Console) map[string]string {
 		attrs[string(attr.Key)] = attr.Value.AsString()
 	}
 	if strings.TrimSpace(os.Getenv("OTEL_SERVICE_NAME")) != "" {
-		delete(attrs, serviceName) // it is the job's own, and no attempt to name ours
+		con.Notef("ignoring OTEL_SERVICE_NAME: %s", ownServices)
+		delete(attrs, serviceName)
 	}
 	for i, entry := range strings.Split(os.Getenv("OTEL_RESOURCE_ATTRIBUTES"), ",") {
 		key, value, ok := cutPair(entry)
