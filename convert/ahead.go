@@ -96,7 +96,7 @@ func (r *aheadReader) run(zone *time.Location) {
 		}
 	}()
 	var (
-		records = event.NewReader(r, zone)
+		records = event.NewSkimmer(r, zone)
 		rec     record.Record
 	)
 	for r.batch != nil {

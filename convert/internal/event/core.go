@@ -11,7 +11,8 @@ import (
 // A pattern reads the rest of a message whose start is known. It may return nil.
 type pattern func(l *line, rest string) Event
 
-// A corePattern is the start of one of core's messages and how to read the rest.
+// A corePattern is the start of one of core's messages and how to read the
+// rest. One with no way to read it is an exception to a later, shorter one.
 type corePattern struct {
 	prefix string
 	read   pattern
@@ -28,15 +29,23 @@ func init() {
 	}
 }
 
-func coreLine(l *line) Event {
-	text := l.rec.Head()
+// findCorePattern returns nil for a message that has none.
+func findCorePattern(text string) (read pattern, rest string) {
 	if text == "" {
-		return nil
+		return nil, ""
 	}
 	for _, p := range corePatterns[text[0]] {
 		if rest, ok := strings.CutPrefix(text, p.prefix); ok {
-			return p.read(l, rest)
+			return p.read, rest
 		}
+	}
+	return nil, ""
+}
+
+func coreLine(l *line) Event {
+	text := l.rec.Head()
+	if read, rest := findCorePattern(text); read != nil {
+		return read(l, rest)
 	}
 	if l.rec.Level == record.Trace {
 		return nil

@@ -11,6 +11,7 @@ var graphPatterns = []corePattern{
 	{"dag/walk: vertex ", waitingLine},
 	{"[walk", evalTreeLine},
 	{"ProviderTransformer: ", needsLine},
+	{"ReferenceTransformer: skipping ", nil},
 	{"ReferenceTransformer: ", referencesLine},
 	{"DestroyEdgeTransformer", storedDependencyLine},
 	{"BuiltinEvalContext: Initialized ", providerReadyLine},

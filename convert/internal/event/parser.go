@@ -82,6 +82,25 @@ func NewReader(log io.Reader, zone *time.Location) *record.Reader {
 	return record.NewReader(log, &record.Runs{Starts: StartsRun, Opens: opensRun, Zone: zone})
 }
 
+// NewSkimmer is a quicker [NewReader] for a [Parser]. It leaves out the text of
+// most records in which that would find nothing.
+func NewSkimmer(log io.Reader, zone *time.Location) *record.Reader {
+	return record.NewReader(log, &record.Runs{Starts: StartsRun, Opens: opensRun, Ignores: saysNothing, Zone: zone})
+}
+
+// saysNothing reports whether a one-line record is parsed as it would be without
+// its text. Most of a TRACE log is core or a plugin's SDK talking to itself.
+func saysNothing(rec *record.Record) bool {
+	switch {
+	case rec.Level != record.Trace:
+		return false
+	case rec.Logger == "":
+		read, _ := findCorePattern(rec.Text)
+		return read == nil && !isCoreHTTP(rec.Text)
+	}
+	return strings.HasPrefix(rec.Logger, "provider.") && isChatter(rec.Text)
+}
+
 // Parse reads a record, whose Text it may shorten.
 func (p *Parser) Parse(rec *record.Record) Parsed {
 	l := p.begin(rec)

@@ -31,11 +31,10 @@ type relayed struct {
 // relayedLine reads what a plugin wrote. The binary is empty in JSON logs.
 func relayedLine(l *line, binary, text string) Event {
 	rec := l.rec
-	stage, isBoundary := rpcBoundary(text)
-	// Most of a TRACE log is the SDK talking to itself.
-	if rec.Level == record.Trace && !isBoundary && (rec.OneLine || strings.IndexByte(text, '\n') < 0) && !mayMatter(text) {
+	if rec.Level == record.Trace && isChatter(text) && (rec.OneLine || strings.IndexByte(text, '\n') < 0) {
 		return nil
 	}
+	stage, isBoundary := rpcBoundary(text)
 	name, _ := splitBinaryName(binary)
 	// aws-provider (internal) 2017/09/05 13:52:37 [DEBUG] …
 	if name == "" && binary != "" {
@@ -63,10 +62,11 @@ func relayedLine(l *line, binary, text string) Event {
 	return r
 }
 
-// mayMatter reports whether a TRACE message can be about a call or a sleep.
-func mayMatter(text string) bool {
+// isChatter reports whether a TRACE message is about no request, call or sleep.
+func isChatter(text string) bool {
+	_, isBoundary := rpcBoundary(text)
 	start := text[:min(len(text), 24)]
-	return strings.Contains(start, "HTTP") || strings.Contains(start, "Waiting ")
+	return !isBoundary && !strings.Contains(start, "HTTP") && !strings.Contains(start, "Waiting ")
 }
 
 func (r *relayed) readMessage(l *line, text string, structured bool) {

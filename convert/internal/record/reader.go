@@ -14,6 +14,7 @@ import (
 // may need repair wait for those that tell. Until then [Reader.Unfinished] has them.
 type Reader struct {
 	source   source
+	shortCut shortCut
 	pipeline pipeline
 	next     int // the index in pipeline.whole of the next record to return
 	err      error
@@ -26,6 +27,10 @@ type Runs struct {
 	Starts func(text string) bool
 	// Opens reports whether it is the banner or one of the few lines around it.
 	Opens func(text string) bool
+	// Ignores reports whether nothing is wanted of a one-line record but its
+	// header. The Reader may then leave out its Text. It may be nil, and must not
+	// keep the record's strings.
+	Ignores func(*Record) bool
 	// Zone is that of times that have none. It may be nil.
 	Zone *time.Location
 }
@@ -55,7 +60,7 @@ func (r *Reader) readLine() error {
 	err := r.source.next(&p.line)
 	switch {
 	case err == nil:
-		p.add(&p.line)
+		r.shortCut.add(p, &p.line, r.source.block)
 	case errors.Is(err, io.EOF):
 		p.flush()
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/tfspan/tfspan/internal/textfile"
 )
@@ -28,12 +29,13 @@ var (
 const minReadBytes = 64 << 10
 
 // A source yields the lines of a file as clean UTF-8. It reads only when it has
-// no whole line left.
+// no whole line left. Lines are borrowed: the next read overwrites them.
 type source struct {
 	file io.Reader
 	text io.Reader
 
-	block   string // the whole lines of the last read that are still to come
+	buffer  []byte
+	block   string // the whole lines in it that are still to come
 	dirty   bool   // some of them need cleaning
 	partial []byte // the start of the line after them
 	err     error  // how the text ended
@@ -85,13 +87,17 @@ func (s *source) read() (err error) {
 		return err
 	}
 	before := len(s.partial)
-	s.partial = slices.Grow(s.partial, minReadBytes)
-	n, err := s.text.Read(s.partial[before:cap(s.partial)])
-	s.partial = s.partial[:before+n]
-	if end := bytes.LastIndexByte(s.partial[before:], '\n'); end >= 0 {
-		s.block = string(s.partial[:before+end+1])
-		s.partial = s.partial[:copy(s.partial, s.partial[len(s.block):])]
+	if before < len(s.buffer) {
+		s.buffer = s.buffer[:copy(s.buffer, s.partial)]
 	}
+	s.buffer = slices.Grow(s.buffer, minReadBytes)
+	n, err := s.text.Read(s.buffer[before:cap(s.buffer)])
+	s.buffer = s.buffer[:before+n]
+	whole := 0
+	if end := bytes.LastIndexByte(s.buffer[before:], '\n'); end >= 0 {
+		whole = before + end + 1
+	}
+	s.block, s.partial = unsafe.String(&s.buffer[:1][0], whole), s.buffer[whole:]
 	s.truncated = errors.Is(err, io.ErrUnexpectedEOF)
 	switch {
 	case s.truncated || errors.Is(err, io.EOF):

@@ -10,8 +10,9 @@ import "strings"
 // A provisioner or a plugin that runs Terraform prints such lines too, so the
 // next line must be the new run's from its first byte.
 type splitter struct {
-	held entry
-	at   int // where in its text the run begins; 0 if nothing is held
+	held  entry
+	at    int    // where in its text the run begins; 0 if nothing is held
+	found Record // room for findOpening, so that it is not allocated
 	// These are as [wallTime] gives them.
 	opening, before int64 // the times of the run's first line and of the header before it
 }
@@ -30,10 +31,9 @@ func (s *splitter) add(p *pipeline, e *entry) {
 	if e.isHeader {
 		s.before = wallTime(&e.header)
 	}
-	var opening Record
-	s.at = findOpening(p.runs, e, &opening)
+	s.at = findOpening(p.runs, e, &s.found)
 	if s.at > 0 {
-		s.held, s.opening = *e, wallTime(&opening)
+		s.held, s.opening = *e, wallTime(&s.found)
 	} else {
 		p.echo.add(p, e)
 	}
