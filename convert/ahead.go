@@ -3,6 +3,7 @@ package convert
 import (
 	"cmp"
 	"io"
+	"runtime"
 	"sync"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 // A batch is the records that were read without waiting for the log.
 type batch struct {
 	records []record.Record
+	run     *event.Parser  // from which to fork one for them
 	parsed  []event.Parsed // once parsing is done
 	parsing sync.WaitGroup
 	// startsRun is set when the last of them is a run's first. The run before it
@@ -24,30 +26,43 @@ type batch struct {
 
 const (
 	batchesAhead    = 6
-	maxBatchRecords = 512
+	maxBatchRecords = 1024
+	maxParsers      = 4 // more would wait for the reader
 )
 
-// parse begins to parse the records, on a goroutine of their own.
-func (b *batch) parse(parser *event.Parser) {
-	b.parsing.Go(func() {
-		defer func() { b.panicked = cmp.Or(b.panicked, recover()) }()
-		for i := range b.records {
-			b.parsed = append(b.parsed, parser.Parse(&b.records[i]))
+// parseBatches is one of the goroutines that parse.
+func parseBatches(batches <-chan *batch) {
+	var run, parser *event.Parser
+	for b := range batches {
+		if b.run != run {
+			run, parser = b.run, b.run.Fork()
 		}
-	})
+		b.parse(parser)
+	}
+}
+
+func (b *batch) parse(parser *event.Parser) {
+	defer b.parsing.Done()
+	defer func() { b.panicked = cmp.Or(b.panicked, recover()) }()
+	for i := range b.records {
+		b.parsed = append(b.parsed, parser.Parse(&b.records[i]))
+	}
 }
 
 // readAhead reads and parses a log on other goroutines while c takes the
 // records. It returns when the log is no longer being read.
 func readAhead(log io.Reader, c *conversion) error {
 	r := &aheadReader{
-		log: log, batch: new(batch),
+		log: log, batch: new(batch), run: event.NewParser(), unparsed: make(chan *batch, batchesAhead),
 		full: make(chan *batch, batchesAhead), spare: make(chan *batch, batchesAhead), resume: make(chan bool), stop: make(chan bool),
 	}
 	for range batchesAhead - 1 {
 		r.spare <- new(batch)
 	}
-	go r.run(c.Timezone)
+	for range min(runtime.GOMAXPROCS(0), maxParsers) {
+		go parseBatches(r.unparsed)
+	}
+	go r.read(c.Timezone)
 	defer func() {
 		close(r.stop)
 		for b := range r.full {
@@ -80,19 +95,20 @@ func readAhead(log io.Reader, c *conversion) error {
 // An aheadReader is the goroutine's side.
 type aheadReader struct {
 	log          io.Reader
-	batch        *batch       // the one being filled; nil once stopped
-	parser       event.Parser // of the run being read
+	batch        *batch        // the one being filled; nil once stopped
+	run          *event.Parser // of the run being read
 	full, spare  chan *batch
+	unparsed     chan *batch // has each full one too
 	resume, stop chan bool
 }
 
-func (r *aheadReader) run(zone *time.Location) {
+func (r *aheadReader) read(zone *time.Location) {
 	defer close(r.full)
+	defer close(r.unparsed)
 	defer func() {
 		if cause := recover(); r.batch != nil {
 			r.batch.panicked = cause
-			r.batch.parse(r.parser.Fork())
-			r.full <- r.batch
+			r.send()
 		}
 	}()
 	var (
@@ -126,13 +142,19 @@ func (r *aheadReader) Read(p []byte) (int, error) {
 	return r.log.Read(p)
 }
 
-func (r *aheadReader) handOver() {
-	pause := r.batch.startsRun
-	r.batch.parse(r.parser.Fork())
+func (r *aheadReader) send() {
+	r.batch.run = r.run
+	r.batch.parsing.Add(1)
+	r.unparsed <- r.batch
 	r.full <- r.batch
 	r.batch = nil
+}
+
+func (r *aheadReader) handOver() {
+	pause := r.batch.startsRun
+	r.send()
 	if pause {
-		r.parser = event.Parser{}
+		r.run = event.NewParser()
 		select {
 		case <-r.resume:
 		case <-r.stop:

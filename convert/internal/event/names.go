@@ -17,6 +17,7 @@ type names struct {
 	identifiers map[string]string
 	shapes      map[shapedText]string
 	nodes       *nodeTable
+	requestIDs  [256]string // the last with each end
 }
 
 // A nodeTable gives each name one Node, so that later stages can compare pointers.
@@ -62,6 +63,22 @@ func (n *names) name(s string) string {
 	}
 	s = strings.Clone(s)
 	return remember(&n.identifiers, s, s)
+}
+
+// requestID is [names.name] for ids, of which a run has very many, each in use
+// for a short time.
+func (n *names) requestID(s string) string {
+	if len(s) < 2 {
+		return n.name(s)
+	}
+	kept := &n.requestIDs[s[len(s)-2]*17+s[len(s)-1]]
+	if *kept != s {
+		if !shape.IsIdentifier(s) {
+			return ""
+		}
+		*kept = strings.Clone(s)
+	}
+	return *kept
 }
 
 // shaped returns s if it has a shape, and otherwise "".

@@ -17,6 +17,9 @@ type Parser struct {
 	line  line
 }
 
+// NewParser returns a parser that several goroutines may fork at once.
+func NewParser() *Parser { return &Parser{names: names{nodes: new(nodeTable)}} }
+
 // Fork returns a parser for other records of the same run, which can be used at
 // the same time as p.
 func (p *Parser) Fork() *Parser { return &Parser{names: names{nodes: p.names.nodeTable()}} }
@@ -103,8 +106,12 @@ func saysNothing(rec *record.Record) bool {
 
 // Parse reads a record, whose Text it may shorten.
 func (p *Parser) Parse(rec *record.Record) Parsed {
+	parsed := Parsed{pos: posOf(rec), zone: rec.Zone, level: rec.Level, cut: rec.Cut, inserted: rec.Inserted}
+	if rec.Text == "" && rec.OneLine && rec.Level == record.Trace { // as a skimmer leaves most
+		parsed.endsWork = rec.Logger == ""
+		return parsed
+	}
 	l := p.begin(rec)
-	parsed := Parsed{pos: l.Pos, zone: rec.Zone, level: rec.Level, cut: rec.Cut, inserted: rec.Inserted}
 	isCore := rec.Logger == "" && !isOldPluginLine(rec)
 	switch {
 	case rec.Flaw != nil:
@@ -143,8 +150,12 @@ func (p *Parser) Parse(rec *record.Record) Parsed {
 }
 
 func (p *Parser) begin(rec *record.Record) *line {
-	p.line = line{Pos{Time: rec.Time, Line: int32(rec.Line), Order: rec.Order, Coarse: rec.Coarse}, &p.names, rec, p.line.fields[:0]}
+	p.line = line{posOf(rec), &p.names, rec, p.line.fields[:0]}
 	return &p.line
+}
+
+func posOf(rec *record.Record) Pos {
+	return Pos{Time: rec.Time, Line: int32(rec.Line), Order: rec.Order, Coarse: rec.Coarse}
 }
 
 // allFields parses the record's fields on first use.

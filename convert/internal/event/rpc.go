@@ -44,7 +44,7 @@ func originOf(l *line, plugin string) Origin {
 			plugin = l.name(providerPrefix + address[slash+1:])
 		}
 	}
-	return Origin{Plugin: plugin, RequestID: l.name(l.field("tf_req_id"))}
+	return Origin{Plugin: plugin, RequestID: l.requestID(l.field("tf_req_id"))}
 }
 
 // rpcLine reads a line that belongs to a request.

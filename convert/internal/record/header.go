@@ -15,26 +15,41 @@ func parseHeader(line string, r *Record) bool {
 	case line[0] == '{':
 		return parseJSON(line, r)
 	case line[4] == '-':
-		return parseModern(line, r)
+		return new(headerClock).parseModern(line, r)
 	case line[4] == '/':
 		return parseCoarse(line, r)
 	}
 	return false
 }
 
+// A headerClock spares the reading of a time that the last header had too, as
+// most do.
+type headerClock struct {
+	text   [len("2006-01-02T15:04:05.000+07:00 ")]byte
+	length int // with the space after it; 0 at first
+	stamp  instant
+}
+
 // 2024-02-13T02:52:18.733Z [DEBUG] provider: plugin started: pid=7
-func parseModern(line string, r *Record) bool {
-	stamp, n := parseTime(line)
-	// CI systems stamp lines in the same layout, but with more digits.
-	if n == 0 || stamp.digits != 3 {
-		return false
+func (c *headerClock) parseModern(line string, r *Record) bool {
+	n := c.length - 1
+	if n < 0 || len(line) <= n || line[:n+1] != string(c.text[:n+1]) {
+		stamp, length := parseTime(line)
+		// CI systems stamp lines in the same layout, but with more digits.
+		if length == 0 || stamp.digits != 3 {
+			return false
+		}
+		n, c.stamp, c.length = length, stamp, 0
+		if len(line) > n {
+			c.length = copy(c.text[:n+1], line)
+		}
 	}
 	level, text := cutLevel(line[n:])
 	if level == NoLevel {
 		return false
 	}
-	*r = Record{Time: stamp.nanos, Zone: stamp.offset, Level: level}
-	r.Logger, r.Text = cutLogger(text)
+	logger, text := cutLogger(text)
+	*r = Record{Time: c.stamp.nanos, Zone: c.stamp.offset, Level: level, Logger: logger, Text: text}
 	return true
 }
 
@@ -70,16 +85,22 @@ func StripStdPrefix(text string) (string, bool) {
 // cutLevel splits " [INFO]  text" into its level and its text.
 func cutLevel(s string) (Level, string) {
 	s = skipSpaces(s)
-	if len(s) < len("[INFO]") || s[0] != '[' {
+	var level Level
+	switch {
+	case strings.HasPrefix(s, "[TRACE]"):
+		level = Trace
+	case strings.HasPrefix(s, "[DEBUG]"):
+		level = Debug
+	case strings.HasPrefix(s, "[INFO]"):
+		level = Info
+	case strings.HasPrefix(s, "[WARN]"):
+		level = Warn
+	case strings.HasPrefix(s, "[ERROR]"):
+		level = Error
+	default:
 		return NoLevel, s
 	}
-	for level := Trace; level > NoLevel; level-- {
-		name := levelNames[level]
-		if end := 1 + len(name); len(s) > end && s[1] == name[0] && s[end] == ']' && s[1:end] == name {
-			return level, skipSpaces(s[end+1:])
-		}
-	}
-	return NoLevel, s
+	return level, skipSpaces(s[len(levelNames[level])+len("[]"):])
 }
 
 func skipSpaces(s string) string {
@@ -98,14 +119,18 @@ func cutLogger(s string) (logger, text string) {
 	}
 	word, text, _ := strings.Cut(s, " ")
 	logger, colon := strings.CutSuffix(word, ":")
-	family, _, _ := strings.Cut(logger, ".")
-	known := family == "provider" || family == "provisioner" || family == "plugin" || family == "unmanaged" ||
-		strings.HasPrefix(family, "backend-")
+	known := strings.HasPrefix(logger, "provider.") || isLoggerFamily(logger)
 	// An empty line of plugin output is logged as the name alone.
 	if !known || !colon && text != "" {
 		return "", s
 	}
 	return logger, text
+}
+
+func isLoggerFamily(logger string) bool {
+	family, _, _ := strings.Cut(logger, ".")
+	return family == "provider" || family == "provisioner" || family == "plugin" || family == "unmanaged" ||
+		strings.HasPrefix(family, "backend-")
 }
 
 // An instant is a parsed RFC 3339 time.

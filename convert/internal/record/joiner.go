@@ -2,12 +2,14 @@ package record
 
 import "strings"
 
-// A joiner puts lines together into records.
+// A joiner puts lines together into records. It copies their text, which may
+// be borrowed.
 type joiner struct {
-	open  Record   // the record whose lines are being collected
-	lines []string // its lines
-	bytes int64    // that they took in the file
-	form  form     // of the last header
+	open  Record // the record whose lines are being collected
+	lines int    // how many it has
+	bytes int64  // that they took in the file
+	form  form   // of the last header
+	texts arena
 }
 
 // add adds a line to the open record, or begins the next with it.
@@ -15,8 +17,9 @@ func (j *joiner) add(p *pipeline, e *entry) {
 	if e.mended {
 		p.note(&e.line, Mended, 1)
 	}
-	if !e.isHeader && len(j.lines) > 0 {
-		j.lines, j.open.To, j.open.Cut = append(j.lines, e.text), e.to, e.cut
+	if !e.isHeader && j.lines > 0 {
+		j.open.Text, j.open.To, j.open.Cut = j.texts.addLine(j.open.Text, e.text), e.to, e.cut
+		j.lines++
 		j.grow(p, len(e.text))
 		return
 	}
@@ -29,7 +32,7 @@ func (j *joiner) add(p *pipeline, e *entry) {
 	if e.startsRun || j.open.JSON != "" {
 		p.finish(&j.open, e.startsRun)
 	} else {
-		j.lines = append(j.lines, j.open.Text)
+		j.open.Text, j.lines = j.texts.copy(j.open.Text), 1
 	}
 	if e.isHeader && (e.startsRun || e.form != j.form) {
 		j.form = e.form
@@ -50,23 +53,21 @@ func (j *joiner) grow(p *pipeline, lineBytes int) {
 // takeBack removes up to n lines from the end of the open record, but not its
 // first, and returns how many.
 func (j *joiner) takeBack(n int) int {
-	n = max(0, min(n, len(j.lines)-1))
-	j.lines = j.lines[:len(j.lines)-n]
+	n = max(0, min(n, j.lines-1))
+	for range n {
+		j.open.Text = j.open.Text[:strings.LastIndexByte(j.open.Text, '\n')]
+	}
+	j.lines -= n
 	return n
 }
 
 // close ends the open record, if there is one.
 func (j *joiner) close(p *pipeline) {
 	j.bytes = 0
-	if len(j.lines) == 0 {
+	if j.lines == 0 {
 		return
 	}
-	j.open.OneLine = len(j.lines) == 1
-	if !j.open.OneLine {
-		j.open.Text = strings.Join(j.lines, "\n")
-	}
-	clear(j.lines)
-	j.lines = j.lines[:0]
+	j.open.OneLine, j.lines = j.lines == 1, 0
 	if j.form&wholeSeconds != 0 {
 		p.terragrunt.sharpen(&j.open)
 	}

@@ -38,7 +38,7 @@ func (p *pipeline) clone() *pipeline {
 	c := *p
 	c.whole, c.gitLab, c.terragrunt = nil, slices.Clone(p.gitLab), p.terragrunt.clone()
 	c.doubles.held, c.repeats = slices.Clone(p.doubles.held), p.repeats.clone()
-	c.joiner.lines, c.fragments, c.timeline.held = slices.Clone(p.joiner.lines), p.fragments.clone(), slices.Clone(p.timeline.held)
+	c.joiner.texts, c.fragments, c.timeline.held = arena{}, p.fragments.clone(), slices.Clone(p.timeline.held)
 	return &c
 }
 

@@ -60,7 +60,7 @@ func (r *Reader) readLine() error {
 	err := r.source.next(&p.line)
 	switch {
 	case err == nil:
-		r.shortCut.add(p, &p.line, r.source.block)
+		r.shortCut.add(p, &p.line, r.source.rest())
 	case errors.Is(err, io.EOF):
 		p.flush()
 	}

@@ -5,68 +5,71 @@ import "strings"
 // A shortCut takes the place of the stages that repair a log, for a line that
 // none of them would touch. That is nearly every line of a clean one.
 //
-// It is the only stage that sees a line while that is still in the source's
-// buffer, and it hands on a copy, or no text at all.
+// Lines come to it borrowed from the source. The stages that it stands in for
+// get copies, and the joiner makes its own.
 type shortCut struct {
-	copies strings.Builder
-	logger string // of the last line whose text was dropped
+	clock  headerClock
+	logger string // a copy of the last one
+	copies arena
 }
 
-const copiesBytes = 32 << 10
-
-// add takes a borrowed line, and the lines after it as far as they are read.
+// add takes a line, and the text after it if that is known.
 func (c *shortCut) add(p *pipeline, l *line, after string) {
 	e := &p.entry
-	e.line, e.isHeader, e.startsRun = *l, true, false
+	e.line, e.startsRun = *l, false
 	e.text = trimPadding(l.text)
-	if !p.isAtRest() || !parseModern(e.text, &e.header) || !p.needsNoRepair(e) {
-		l.text, *e = c.copy(l.text), entry{}
+	e.isHeader = c.clock.parseModern(e.text, &e.header)
+	if !p.isAtRest() || !p.needsNoRepair(e, after) {
+		l.text, e.header = c.copies.copy(l.text), Record{}
 		p.add(l)
 		return
 	}
-	hash, header := hashLine(e), &e.header
-	if p.runs.Ignores != nil && standsAlone(e.text, after) && p.runs.Ignores(header) {
-		if header.Logger != "" {
-			if header.Logger != c.logger {
-				c.logger = c.copy(header.Logger)
-			}
-			header.Logger = c.logger
+	if header := &e.header; e.isHeader {
+		p.splitter.before, p.echo.latest = wallTime(header), max(p.echo.latest, header.Time)
+		if p.runs.Ignores != nil && isSameDay(e.text, after) && p.runs.Ignores(header) {
+			header.Text = ""
 		}
-		e.text, header.Text = "", ""
-	} else {
-		e.text = c.copy(e.text)
-		parseModern(e.text, header)
+		if header.Logger != "" && header.Logger != c.logger {
+			c.logger = c.copies.copy(header.Logger)
+		}
+		header.Logger = c.logger[:len(header.Logger)]
 	}
-	p.splitter.before, p.echo.latest = wallTime(header), max(p.echo.latest, header.Time)
-	p.doubles.last, p.doubles.unpaired = e.text, true
-	p.repeats.pass(p, e, hash)
-}
-
-// copy puts many lines in one allocation.
-func (c *shortCut) copy(text string) string {
-	if c.copies.Cap()-c.copies.Len() < len(text) {
-		c.copies = strings.Builder{}
-		c.copies.Grow(max(copiesBytes, len(text)))
-	}
-	from := c.copies.Len()
-	c.copies.WriteString(text)
-	return c.copies.String()[from:]
+	p.doubles.last = ""
+	p.repeats.pass(p, e, hashLine(e))
 }
 
 // isAtRest reports whether the log is plain so far, and no stage holds a line.
 func (p *pipeline) isAtRest() bool {
-	return p.runs != nil && len(p.gitLab) == 0 && !p.terragrunt.active && p.wrapper.plain && p.wrapper.prefix == "" &&
+	return p.runs != nil && p.order > 0 && len(p.gitLab) == 0 && !p.terragrunt.active && p.wrapper.plain && p.wrapper.prefix == "" &&
 		p.splitter.at == 0 && !p.echo.announced && !p.echo.skipping && p.doubles.copies == 0 && len(p.repeats.origins) == 0
 }
 
-// needsNoRepair reports whether every stage would hand on a header at once.
-func (p *pipeline) needsNoRepair(e *entry) bool {
-	return e.text != p.doubles.last && e.header.Time >= *p.repeats.lastLike(e) && !p.runs.Starts(e.header.Text) &&
-		findOpening(p.runs, e, &p.splitter.found) == 0
+// needsNoRepair reports whether every stage would hand on a line at once, and
+// have no use for it later.
+func (p *pipeline) needsNoRepair(e *entry, after string) bool {
+	switch {
+	case e.isHeader && (e.header.Time < *p.repeats.lastLike(e) || p.runs.Starts(e.header.Text)):
+		return false
+	case !e.isHeader && !isIndentedBody(e.text):
+		return false
+	case e.text == p.doubles.last, after == "", after[0] == '\n', after[0] == '\r', strings.HasPrefix(after, e.text):
+		return false // it may be one of a pair
+	}
+	return findOpening(p.runs, e, &p.splitter.found) == 0
 }
 
-// standsAlone reports whether the line after a header is another, and no copy of it.
-func standsAlone(line, after string) bool {
+// isIndentedBody reports whether a line is plainly the rest of a record.
+//
+//	··http.request.body=
+//	··| {"Name":"app"}
+func isIndentedBody(line string) bool {
+	text := skipSpaces(line)
+	return text != "" && len(text) < len(line) && (text[0] == '|' || isKeyByte[text[0]] && text[0] != '2' && text[0] != prompt[0])
+}
+
+// isSameDay reports whether a header is followed by another, so that its record
+// has one line.
+func isSameDay(header, after string) bool {
 	const date = len("2006-01-02T")
-	return len(after) >= date && after[:date] == line[:date] && !strings.HasPrefix(after, line)
+	return len(after) >= date && after[:date] == header[:date]
 }

@@ -26,7 +26,7 @@ var (
 	ErrInputTooLong  = fmt.Errorf("the log is longer than the limit of %d GiB; split it between runs", MaxInputBytes>>30)
 )
 
-const minReadBytes = 64 << 10
+const minReadBytes = 256 << 10
 
 // A source yields the lines of a file as clean UTF-8. It reads only when it has
 // no whole line left. Lines are borrowed: the next read overwrites them.
@@ -78,6 +78,15 @@ func (s *source) next(l *line) error {
 	}
 	*l = line{text: text, number: s.number, from: from, to: s.offset, cut: !whole}
 	return nil
+}
+
+// rest returns the lines after the last as far as they are read, or "" if they
+// need cleaning.
+func (s *source) rest() string {
+	if s.dirty {
+		return ""
+	}
+	return s.block
 }
 
 // read reads once, and puts any lines that are now whole in the block.
