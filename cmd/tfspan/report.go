@@ -29,8 +29,9 @@ On a log that is still growing, it says what Terraform is waiting for; "tfspan
 watch" keeps saying so.`,
 		Example: `  tfspan report apply.log
   tfspan report apply.log --max-duration 10m --fail-on throttling,lock_wait
+  tfspan report --join pipeline init.log plan.log apply.log
   tfspan report plan.log --run last --format markdown >> "$GITHUB_STEP_SUMMARY"`,
-		Args: needOneLog,
+		Args: in.needOneLogOrJoin,
 		RunE: func(_ *cobra.Command, logs []string) error {
 			if top < 1 {
 				return usagef("--top takes a number from 1")
@@ -41,7 +42,7 @@ watch" keeps saying so.`,
 			}
 			out := files.Outputs{Streams: std, Inputs: in.paths(logs)}
 			verdict := limits.Open()
-			runs := verdict.Through(loader.Runs(logs[0]))
+			runs := verdict.Through(loader.All(logs))
 			if err := out.Write(output, func(w io.Writer) error { return render.WriteReports(w, format, top, runs) }); err != nil {
 				return err
 			}
@@ -56,5 +57,6 @@ watch" keeps saying so.`,
 	cmd.Flags().IntVar(&top, "top", render.DefaultTop, "show `N` rows of each list, and above 3 every table; JSON has them all")
 	limits.AddFlags(cmd.Flags())
 	in.addFlags(cmd)
+	in.addJoinFlag(cmd)
 	return cmd
 }

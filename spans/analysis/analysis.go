@@ -6,21 +6,31 @@
 package analysis
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/tfspan/tfspan/spans"
 )
 
-// A Report is the analysis of one run. It does not keep the trace alive.
+// A Report is the analysis of one run or of a group. It does not keep the trace alive.
 type Report struct {
+	Span        spans.SpanID
+	Unit        string // of a run in a group
 	Name        string // "terraform apply"
 	Command     string // "apply"; empty when the log does not say
 	Service     spans.Service
+	Providers   []spans.Service // each version of each, in order of name
 	LogLevel    string
 	Start       time.Time
 	Duration    time.Duration
 	Outcome     Outcome
 	Parallelism int // the run's -parallelism, or 0 when it has none
+
+	// Estate is nil but for a group, which has no Walk. A group's Causes are ranked
+	// by how much sooner the whole would have ended, the steps of its RunPath are
+	// runs and the time between them, and its Resources are named "unit: address".
+	Estate *Estate
 
 	// TimesUnreliable says that not even Duration can be relied on. The report
 	// then has no causes, walk or rankings, and nothing is listed as running.
@@ -86,10 +96,16 @@ type Walk struct {
 // Analyze analyses a trace that passes [spans.Trace.Validate], with its
 // children in the order of [spans.Trace.Sort].
 func Analyze(trace *spans.Trace) *Report {
+	if isEstate(trace) {
+		return analyzeGroup(trace)
+	}
 	root := trace.Root
 	detail := detailOf(root)
 	r := &Report{
+		Span:        root.ID,
+		Unit:        root.Attrs.Str(spans.KeyUnit),
 		Name:        root.Name,
+		Providers:   providersOf(root),
 		Command:     root.Attrs.Str(spans.KeyCommand),
 		Service:     root.Service,
 		LogLevel:    detail.level,
@@ -105,7 +121,7 @@ func Analyze(trace *spans.Trace) *Report {
 		TimesUnreliable: root.Attrs.Bool(spans.KeyTimesUnreliable),
 	}
 	if r.TimesUnreliable {
-		return r.untimed(root, detail)
+		return r.untimed(root, (&findingSource{Report: r, n: newNetwork(root, detail)}).failure())
 	}
 	n := newNetwork(root, detail)
 	verdicts, walk := n.verdicts(), lastWalk(n.walks)
@@ -120,9 +136,30 @@ func Analyze(trace *spans.Trace) *Report {
 	return r
 }
 
-// OutcomeOf returns how a run ended, without the cost of [Analyze].
+func providersOf(top *spans.Span) (list []spans.Service) {
+	for s := range top.All() {
+		if s.Kind == spans.Provider && !slices.Contains(list, s.Service) {
+			list = append(list, s.Service)
+		}
+	}
+	slices.SortFunc(list, func(a, b spans.Service) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Version, b.Version))
+	})
+	return list
+}
+
+// OutcomeOf returns how a run ended, without the cost of [Analyze]. A group has
+// the worst outcome of its own and its runs'.
 func OutcomeOf(trace *spans.Trace) Outcome {
-	switch root := trace.Root; {
+	outcome := outcomeOf(trace.Root)
+	for _, run := range trace.Runs() {
+		outcome = worse(outcome, outcomeOf(run.Root))
+	}
+	return outcome
+}
+
+func outcomeOf(root *spans.Span) Outcome {
+	switch {
 	case root.Attrs.Bool(spans.KeyInterrupted):
 		return Interrupted
 	case root.Timing == spans.Unfinished && !root.Failed:

@@ -27,10 +27,11 @@ const (
 	Lock         Category = "lock"          // getting the state lock
 	ProviderLock Category = "provider_lock" // queued behind another resource inside the provider
 	Approval     Category = "approval"      // at the prompt
+	Between      Category = "between_runs"  // in a group, outside its runs
 	Unexplained  Category = "unexplained"   // in Terraform or a provider: the log does not say which
 )
 
-var categories = [...]Category{StartUp, Plugins, Core, State, Install, Provider, Provisioner, API, Backoff, Poll, Lock, ProviderLock, Approval, Unexplained}
+var categories = [...]Category{StartUp, Plugins, Core, State, Install, Provider, Provisioner, API, Backoff, Poll, Lock, ProviderLock, Approval, Between, Unexplained}
 
 // A Part is one category's share of a stretch of time.
 type Part struct {
@@ -52,6 +53,34 @@ func (t tally) parts() []Part {
 	}
 	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(b.Time, a.Time) })
 	return parts
+}
+
+func tallyOf(parts []Part) (t tally) {
+	for _, part := range parts {
+		t[part.Category.index()] += part.Time
+	}
+	return t
+}
+
+// addScaled adds exactly d, in the proportions of another tally.
+func (t *tally) addScaled(other tally, d time.Duration) {
+	var left time.Duration
+	for _, spent := range other {
+		left += spent
+	}
+	if left == 0 {
+		t[Unexplained.index()] += d
+	}
+	for i, spent := range other {
+		if spent > 0 {
+			part := d
+			if spent < left {
+				part = time.Duration(float64(d) * float64(spent) / float64(left))
+			}
+			t[i] += part
+			d, left = d-part, left-spent
+		}
+	}
 }
 
 func timeIn(parts []Part, c Category) time.Duration {
@@ -98,7 +127,7 @@ func newTimeline(top *spans.Span, detail logDetail) *timeline {
 		case spans.Phase:
 			t.add(s.Start, s.End, backdrop, phaseCategory(s, detail))
 		case spans.Provider:
-			t.add(s.Start, startedBy(s, parent), starting, Plugins)
+			t.add(s.Start, StartedBy(s, parent), starting, Plugins)
 		case spans.Resource:
 			t.addOwnTime(s, holding, resourceCategory(s))
 		default:
@@ -217,9 +246,9 @@ func callsProviders(phase string) bool {
 	return phase == spans.PhasePlan || phase == spans.PhaseApply || phase == spans.PhaseRefresh || phase == spans.PhaseImport
 }
 
-// startedBy returns when a provider was first seen at work. The handshake is
+// StartedBy returns when a provider was first seen at work. The handshake is
 // much sooner: a large provider takes seconds more to answer its first request.
-func startedBy(provider, parent *spans.Span) time.Time {
+func StartedBy(provider, parent *spans.Span) time.Time {
 	for _, child := range provider.Children {
 		if CategoryOf(child) != Plugins {
 			return child.Start
@@ -251,7 +280,7 @@ var (
 )
 
 // CategoryOf returns what a span's time outside its children counts as. It is
-// empty for a run, a phase, a provider and a resource, which only hold work.
+// empty for a group, a run, a phase, a provider and a resource, which only hold work.
 func CategoryOf(s *spans.Span) Category {
 	switch s.Kind {
 	case spans.HTTP:

@@ -10,7 +10,7 @@ import (
 
 // A Cause is one thing without which the run would have ended sooner.
 type Cause struct {
-	// Code names its mechanism, such as "throttling". docs/report.md lists them.
+	// Code names its mechanism, such as "throttling". docs/causes.md lists them.
 	Code string
 	// Subject is what to act on: an address, a type, an operation, a host, a
 	// step, a phase, a provider or a value for -parallelism.
@@ -23,8 +23,11 @@ type Cause struct {
 	Message  string
 	Evidence []string
 	Advice   string
-	// Span is where to look.
-	Span spans.SpanID
+	// Span is where to look, and Address its name if it is a resource.
+	Span    spans.SpanID
+	Address string
+	// Unit is that of Span, in a group.
+	Unit string
 }
 
 // The codes of causes.
@@ -137,6 +140,7 @@ func (n *network) verdicts() (all []verdict) {
 func (n *network) causesAmong(verdicts []verdict) (causes []Cause) {
 	for _, v := range verdicts {
 		if v.Saving >= n.least() {
+			v.Unit = n.run.Attrs.Str(spans.KeyUnit)
 			causes = append(causes, v.Cause)
 		}
 	}

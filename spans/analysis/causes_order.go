@@ -51,8 +51,8 @@ func (n *network) chains() []Cause {
 		return nil
 	}
 	first, last := longest[0].span, longest[len(longest)-1].span
-	c := Cause{Code: codeChain, Subject: first.Name + " → " + last.Name, Saving: n.unordered(members), Span: first.ID}
-	c.Message = fmt.Sprintf("%s %s: %s ran one after another, each waiting for the one before.", c.Subject, n.costText(c.Saving), words.Count(len(members), "resource"))
+	c := Cause{Code: codeChain, Subject: first.Name + " → " + last.Name, Saving: n.unordered(members), Span: first.ID, Address: first.Name}
+	c.Message = fmt.Sprintf("%s %s: %s ran one after another, each waiting for the one before.", c.Subject, costText(c.Saving, n.run.Duration()), words.Count(len(members), "resource"))
 	c.Evidence = []string{
 		fmt.Sprintf("The chain took %s of the %s walk, and its slowest link, %s, only %s.",
 			words.Duration(lengthOf(longest)), longest[0].walk.phase, slowest, words.Duration(addresses[slowest])),
@@ -119,8 +119,8 @@ func (n *network) moreSlots() []Cause {
 	}
 	g := gainFromSlots(walks)
 	longest := slices.MaxFunc(queued, func(a, b *task) int { return cmp.Compare(waitOf(a), waitOf(b)) })
-	c := Cause{Code: codeParallelism, Subject: strconv.Itoa(g.slots), Saving: g.now - g.then, Span: longest.span.ID}
-	c.Message = fmt.Sprintf("-parallelism=%d %s: ready resources waited for a slot, and would wait less at -parallelism=%d.", walks[0].slots, n.costText(c.Saving), g.slots)
+	c := Cause{Code: codeParallelism, Subject: strconv.Itoa(g.slots), Saving: g.now - g.then, Span: longest.span.ID, Address: longest.span.Name}
+	c.Message = fmt.Sprintf("-parallelism=%d %s: ready resources waited for a slot, and would wait less at -parallelism=%d.", walks[0].slots, costText(c.Saving, n.run.Duration()), g.slots)
 	c.Evidence = []string{
 		fmt.Sprintf("Resources queued %s. The longest wait was %s, for %s.", times(len(queued)), words.Duration(waitOf(longest)), longest.span.Name),
 		"The saving assumes that no resource gets slower with more of them running.",

@@ -9,12 +9,14 @@ import (
 )
 
 func caveats(run *spans.Span, detail logDetail) []string {
-	var resources, inferred, phases int
+	var resources, inferred, phases, pruned int
 	var silentStarts time.Duration
 	for s, parent := range run.All() {
 		switch {
 		case s.Kind == spans.Provider && !detail.isTrace():
-			silentStarts += max(0, startedBy(s, parent).Sub(s.Start)-startUpOf(s))
+			silentStarts += max(0, StartedBy(s, parent).Sub(s.Start)-startUpOf(s))
+		case s.Kind == spans.Run || s.Kind == spans.Group:
+			pruned += int(s.Attrs.Int(spans.KeyPrunedSpans))
 		case s.Kind == spans.Phase:
 			phases++
 		case s.Kind == spans.Resource:
@@ -32,7 +34,6 @@ func caveats(run *spans.Span, detail logDetail) []string {
 			list = append(list, fmt.Sprintf(format, args...))
 		}
 	}
-	pruned := int(run.Attrs.Int(spans.KeyPrunedSpans))
 	note(phases == 0, "The log does not show where any phase begins.")
 	note(detail.wholeSeconds, "This version of Terraform logs whole seconds, so its own times are that coarse.")
 	note(inferred > resources/2 && !detail.isTrace() && !detail.isBelowDebug() && !detail.wholeSeconds,

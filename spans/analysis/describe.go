@@ -15,17 +15,19 @@ import (
 func (n *network) describe(c candidate) verdict {
 	v := verdict{Cause: Cause{Code: c.code, Subject: c.subject(), Saving: c.saving}, stretches: c.stretches}
 	main := c.main()
-	v.Span = main.span.ID
+	holder := cmp.Or(main.resource(), main.step, main.span)
 	if c.code == codeHung {
-		v.Span = main.job.span.ID
-	} else if holder := cmp.Or(main.resource(), main.step); holder != nil {
-		v.Span = holder.ID
+		holder = main.job.span
+	}
+	v.Span = holder.ID
+	if holder.Kind == spans.Resource {
+		v.Address = holder.Name
 	}
 	story, evidence := n.tell(c)
 	if c.scope == byOperation || c.scope == byStrayCall {
 		story = strings.Replace(story, shortName(c.key), "it", 1)
 	}
-	v.Message = fmt.Sprintf("%s %s: %s.", v.Subject, n.costText(c.saving), story)
+	v.Message = fmt.Sprintf("%s %s: %s.", v.Subject, costText(c.saving, n.run.Duration()), story)
 	onPath := sum(c.stretches, timeOnPath)
 	if c.saving < n.least() {
 		v.Message = fmt.Sprintf("%s took %s of the run's path, but would save only %s: %s.", v.Subject, words.Duration(onPath), words.Duration(c.saving), story)
@@ -98,8 +100,8 @@ func andList(items []string) string {
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
 
-func (n *network) costText(saving time.Duration) string {
-	return "cost " + words.Duration(saving) + " of " + words.Duration(n.run.Duration())
+func costText(saving, whole time.Duration) string {
+	return "cost " + words.Duration(saving) + " of " + words.Duration(whole)
 }
 
 // times spells small counts out, as they often follow a status.

@@ -15,6 +15,7 @@ type Failure struct {
 	Address string
 	Error   string // empty when the log has no summary
 	Line    int
+	Unit    string // in a group
 }
 
 func failures(run *spans.Span) []Failure {
@@ -27,7 +28,7 @@ func failures(run *spans.Span) []Failure {
 	slices.SortStableFunc(failed, func(a, b *spans.Span) int { return a.End.Compare(b.End) })
 	var list []Failure
 	for _, s := range failed {
-		list = append(list, Failure{s.ID, s.Name, s.Error, s.Line})
+		list = append(list, Failure{s.ID, s.Name, s.Error, s.Line, run.Attrs.Str(spans.KeyUnit)})
 	}
 	return list
 }
@@ -42,6 +43,7 @@ type Activity struct {
 	// Doing is a phrase for the last thing that the log shows of it, such as
 	// "polling SQS.GetQueueAttributes". It may be empty.
 	Doing string
+	Unit  string // in a group
 }
 
 // running returns the outermost unfinished pieces of work. Phases and providers
@@ -55,7 +57,7 @@ func running(run *spans.Span) []Activity {
 				visit(s)
 				continue
 			}
-			activity := Activity{Span: s.ID, Kind: s.Kind, Name: s.Name, Elapsed: s.Duration(), Line: s.Line}
+			activity := Activity{Span: s.ID, Kind: s.Kind, Name: s.Name, Elapsed: s.Duration(), Line: s.Line, Unit: run.Attrs.Str(spans.KeyUnit)}
 			if s.Kind == spans.Phase {
 				phases = append(phases, activity)
 				visit(s)

@@ -22,13 +22,13 @@ type Load struct {
 	Outside []Part
 }
 
-// Loads divides a run into at most limit stretches, first to last, with no gaps.
+// Loads divides a run or a group into at most limit stretches, first to last, with no gaps.
 // Nothing changes within a stretch unless that would take more than limit: then
 // those shorter than 2/limit of the run are joined, up to that length.
 // The limit must be 2 or more.
 func Loads(trace *spans.Trace, limit int) []Load {
 	root := trace.Root
-	shifts := shiftsOf(root)
+	shifts := shiftsOf(trace)
 	var grain time.Duration
 	if instants := len(slices.CompactFunc(slices.Clone(shifts), func(a, b shift) bool { return a.at == b.at })); instants > limit {
 		grain = root.Duration()/time.Duration(limit/2) + 1
@@ -76,15 +76,16 @@ type shift struct {
 	change   int16
 }
 
-// shiftsOf returns a run's shifts in order of time.
-func shiftsOf(root *spans.Span) []shift {
+// shiftsOf returns a trace's shifts in order of time.
+func shiftsOf(trace *spans.Trace) []shift {
+	root := trace.Root
 	var shifts []shift
 	add := func(start, end time.Duration, in lane, category, level int) {
 		if level > 0 {
 			shifts = append(shifts, shift{start, in, int8(category), int16(level)}, shift{end, in, int8(category), int16(-level)})
 		}
 	}
-	detail := detailOf(root)
+	var detail logDetail
 	// follow counts s as one thing, divided among what it does at each moment.
 	follow := func(s *spans.Span, in lane) {
 		var open openClaims
@@ -101,11 +102,18 @@ func shiftsOf(root *spans.Span) []shift {
 			open[e.claim][e.category] += int(e.change)
 		}
 	}
-	follow(root, wholeRun)
 	for s, parent := range root.All() {
-		if isStray(s, parent) {
+		switch {
+		case s.Kind == spans.Group:
+			for _, gap := range gapsOf(s) {
+				add(gap.start, gap.end, wholeRun, Between.index(), unit)
+			}
+		case s.Kind == spans.Run:
+			detail = detailOf(s)
+			follow(s, wholeRun)
+		case isStray(s, parent):
 			follow(s, ownerless)
-		} else if s.Kind == spans.Resource {
+		case s.Kind == spans.Resource:
 			follow(s, inSlot)
 			if start, queued := s.Start.Sub(root.Start), time.Duration(s.Attrs.Int(spans.KeyQueuedMS))*time.Millisecond; queued >= minQueued {
 				add(max(0, start-queued), start, inQueue, 0, unit)

@@ -105,7 +105,7 @@ func (n *network) findJobs(parent, provider *spans.Span) {
 	started := parent.Start
 	if parent.Kind == spans.Provider {
 		st := n.stageAt(n.intervalOf(parent).start)
-		started = startedBy(parent, st.span)
+		started = StartedBy(parent, st.span)
 		n.addJob(parent, parent, interval{n.intervalOf(parent).start, started.Sub(n.run.Start)})
 	}
 	for _, s := range parent.Children {

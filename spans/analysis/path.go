@@ -21,7 +21,7 @@ type Step struct {
 	Breakdown []Part
 }
 
-// A Blocker is why a resource did not start sooner.
+// A Blocker is why a resource or a unit did not start sooner.
 type Blocker string
 
 // The blockers.
@@ -30,6 +30,7 @@ const (
 	ProviderStart Blocker = "provider"   // it is the first step, and its provider was ready later than another
 	Dependency    Blocker = "dependency" // it depends on the step before
 	Slot          Blocker = "slot"       // it took the slot that the step before gave up
+	Earlier       Blocker = "earlier"    // the step before ended last before it started, and no more is known
 )
 
 // criticalPath goes back from the resource that ended last, each time to the

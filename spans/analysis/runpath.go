@@ -13,6 +13,7 @@ type PathStep struct {
 	Span spans.SpanID
 	Kind spans.Kind
 	Name string // a resource's is its address
+	Unit string // of a run in a group
 	// Phase names the phase that it lies in. It is empty if the log shows none.
 	Phase string
 	// Start counts from the run's start, and is where the step before ends.
@@ -136,5 +137,8 @@ func (n *network) breakdownOf(part pathPart) []Part {
 
 // PathOf returns [Report.RunPath], without the cost of [Analyze].
 func PathOf(trace *spans.Trace) []PathStep {
+	if isEstate(trace) {
+		return newEstate(trace, func(run *spans.Trace) *Report { return &Report{RunPath: PathOf(run)} }).runPath()
+	}
 	return newNetwork(trace.Root, detailOf(trace.Root)).runPath()
 }

@@ -33,11 +33,11 @@ type Operation struct {
 // RootModule is the name of the [Group] of resources outside any module.
 const RootModule = "(root module)"
 
-func (g *Group) add(s *spans.Span, count int) {
+func (g *Group) add(id spans.SpanID, length time.Duration, count int) {
 	g.Count += count
-	g.Total += s.Duration()
-	if s.Duration() > g.Max {
-		g.Slowest, g.Max = s.ID, s.Duration()
+	g.Total += length
+	if length > g.Max {
+		g.Slowest, g.Max = id, length
 	}
 }
 
@@ -65,23 +65,26 @@ func (l ledger) groups() (groups []Group) {
 
 func (r *Report) addTotals(run *spans.Span) {
 	resources, modules, types, operations := ledger{}, ledger{}, ledger{}, ledger{}
+	unit := ""
 	for s, parent := range run.All() {
 		typeName := s.Attrs.Str(spans.KeyType)
 		switch {
+		case s.Kind == spans.Run && parent != nil:
+			unit = s.Attrs.Str(spans.KeyUnit) + ": "
 		case s.Attrs.Str(spans.KeyPhase) == spans.PhaseValidate || s.Attrs.Str(spans.KeyPhase) == spans.PhaseInput:
 			// These visit a block once, under an address that no instance may have.
 		case s.Kind == spans.Resource:
 			firstVisit := 0
-			if resources[s.Name] == nil {
+			if resources[unit+s.Name] == nil {
 				firstVisit = 1
 			}
-			resources.at(s.Name).add(s, 1)
-			modules.at(moduleOf(s.Name)).add(s, firstVisit)
+			resources.at(unit+s.Name).add(s.ID, s.Duration(), 1)
+			modules.at(moduleOf(s.Name)).add(s.ID, s.Duration(), firstVisit)
 			if typeName != "" {
-				types.at(typeName).add(s, firstVisit)
+				types.at(typeName).add(s.ID, s.Duration(), firstVisit)
 			}
 		case s.Kind == spans.RPC && isStray(s, parent):
-			types.at(typeName).add(s, 0)
+			types.at(typeName).add(s.ID, s.Duration(), 0)
 		}
 		operations.addCalls(s.Children)
 	}
@@ -107,7 +110,7 @@ func (l ledger) addCalls(siblings []*spans.Span) {
 		case s.Kind == spans.HTTP:
 			latest = s
 			op := l.at(s.Name)
-			op.add(s, 1)
+			op.add(s.ID, s.Duration(), 1)
 			if s.Attrs.Bool(spans.KeyThrottled) {
 				op.Throttled++
 			}

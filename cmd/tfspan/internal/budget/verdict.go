@@ -1,6 +1,7 @@
 package budget
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -45,7 +46,7 @@ func (v *Verdict) Through(runs iter.Seq2[*convert.Run, error]) iter.Seq2[*conver
 }
 
 // Judge adds a run, which should not have been pruned. A group is held to
-// --max-duration as a whole, and each of its runs to --fail-on.
+// --max-duration as a whole, and both it and each of its runs to --fail-on.
 func (v *Verdict) Judge(run *convert.Run) {
 	if !v.budget.IsSet() {
 		return
@@ -60,29 +61,38 @@ func (v *Verdict) Judge(run *convert.Run) {
 	if most, took := time.Duration(v.budget.maxDuration), whole.Root.Duration(); most > 0 && took > most && isTimed {
 		v.over = append(v.over, fmt.Sprintf("%s took %s, which is %s over --max-duration %s", name, words.Duration(took), words.Duration(took-most), most))
 	}
+	var report *analysis.Report // needed only for --fail-on
+	if len(v.budget.failOn) > 0 {
+		report = analysis.Analyze(whole)
+	}
 	if whole.Root.Kind != spans.Group {
-		v.judgeRun(name, whole)
+		v.judgeRun(name, whole, report)
 		return
 	}
-	if whole.Root.Timing == spans.Unfinished || whole.Root.Attrs.Bool(spans.KeyInterrupted) {
-		v.unknown = append(v.unknown, name+": "+incomplete(whole))
+	if gap := incomplete(whole); gap != "" {
+		v.unknown = append(v.unknown, name+": "+gap)
 	}
-	for _, part := range parts {
-		v.judgeRun(part.Root.Name+" in "+part.Root.Attrs.Str(spans.KeyUnit), part)
+	for _, code := range v.budget.failOn {
+		if message := causeOf(code, report); message != "" {
+			v.over = append(v.over, fmt.Sprintf("%s has %s: %s", name, code, message))
+		}
+	}
+	for i, part := range parts {
+		var own *analysis.Report
+		if report != nil {
+			own = report.Estate.Runs[i]
+		}
+		v.judgeRun(part.Root.Name+" in "+part.Root.Attrs.Str(spans.KeyUnit), part, own)
 	}
 }
 
-func (v *Verdict) judgeRun(name string, trace *spans.Trace) {
+func (v *Verdict) judgeRun(name string, trace *spans.Trace, report *analysis.Report) {
 	gap := incomplete(trace)
 	if gap != "" {
 		v.unknown = append(v.unknown, name+": "+gap)
 	}
-	if len(v.budget.failOn) == 0 {
-		return
-	}
-	report := analysis.Analyze(trace)
 	for _, code := range v.budget.failOn {
-		if message := messageOf(code, report); message != "" {
+		if message := cmp.Or(causeOf(code, report), findingOf(code, report)); message != "" {
 			v.over = append(v.over, fmt.Sprintf("%s has %s: %s", name, code, message))
 		} else if reason := blindTo(code, trace.Root, report); reason != "" && gap == "" {
 			v.unknown = append(v.unknown, fmt.Sprintf("%s may have %s: %s", name, code, reason))
@@ -90,11 +100,16 @@ func (v *Verdict) judgeRun(name string, trace *spans.Trace) {
 	}
 }
 
-// messageOf returns what a report says under a code, or "".
-func messageOf(code string, r *analysis.Report) string {
+// causeOf returns the message of a report's cause with a code, or "".
+func causeOf(code string, r *analysis.Report) string {
 	if i := slices.IndexFunc(r.Causes, func(c analysis.Cause) bool { return c.Code == code }); i >= 0 {
 		return r.Causes[i].Message
 	}
+	return ""
+}
+
+// findingOf is [causeOf] for findings.
+func findingOf(code string, r *analysis.Report) string {
 	if i := slices.IndexFunc(r.Findings, func(f analysis.Finding) bool { return f.Code == code }); i >= 0 {
 		return r.Findings[i].Message
 	}

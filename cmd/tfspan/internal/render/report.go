@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tfspan/tfspan/internal/words"
+	"github.com/tfspan/tfspan/spans"
 	"github.com/tfspan/tfspan/spans/analysis"
 )
 
@@ -29,6 +30,7 @@ var categoryLabels = map[analysis.Category]string{
 	analysis.Lock:         "state lock",
 	analysis.ProviderLock: "provider's lock",
 	analysis.Approval:     "approval",
+	analysis.Between:      "between runs",
 	analysis.Unexplained:  "not shown by the log",
 }
 
@@ -52,20 +54,53 @@ func Headline(r *analysis.Report) string {
 	return r.Name + " " + cmp.Or(verb, "took") + " " + length
 }
 
+const startLayout = "2006-01-02 15:04:05 MST"
+
 // Facts returns what goes under the headline.
 func Facts(r *analysis.Report) []string {
-	list := []string{r.Start.Format("2006-01-02 15:04:05 MST")}
+	list := []string{r.Start.Format(startLayout)}
 	add := func(known bool, fact string) {
 		if known {
 			list = append(list, fact)
 		}
 	}
 	add(r.Service.Version != "", "v"+r.Service.Version)
+	for _, provider := range providerVersions(r.Providers) {
+		add(true, provider)
+	}
+	if e := r.Estate; e != nil {
+		add(len(e.Units) > 0, words.Count(len(e.Units), "unit"))
+		add(true, words.Count(len(e.Runs), "run"))
+	}
 	add(len(r.Resources) > 0, words.Count(len(r.Resources), "resource"))
 	add(r.Calls > 0, words.Count(r.Calls, "API call"))
 	add(r.Parallelism > 0, fmt.Sprintf("-parallelism=%d", r.Parallelism))
 	add(r.LogLevel != "", r.LogLevel+" log")
 	return list
+}
+
+// providerVersions returns "aws 6.1.0" for each provider, with every version that ran.
+func providerVersions(providers []spans.Service) (list []string) {
+	for i, p := range providers {
+		name := strings.TrimPrefix(p.Name, "terraform-provider-")
+		switch {
+		case i == 0 || providers[i-1].Name != p.Name:
+			list = append(list, strings.TrimSpace(name+" "+p.Version))
+		case providers[i-1].Version == "":
+			list[len(list)-1] += " " + p.Version
+		default:
+			list[len(list)-1] += ", " + p.Version
+		}
+	}
+	return list
+}
+
+// inUnit returns "unit: name" in a group's report.
+func inUnit(r *analysis.Report, unit, name string) string {
+	if r.Estate == nil {
+		return name
+	}
+	return unit + ": " + name
 }
 
 // mainParts names up to limit parts that are each a fifth of whole.
@@ -79,16 +114,30 @@ func mainParts(parts []analysis.Part, whole time.Duration, limit int) string {
 	return strings.Join(names, ", ")
 }
 
-// Report writes a run's report under a title: the answer, and then what else
-// matters. A top above [DefaultTop] asks for every table, with that many rows.
-func (p *Page) Report(title string, r *analysis.Report, top int) {
-	p.Title(title)
-	p.answer(r, top)
-	p.failures(r, top)
-	p.running(r, top)
-	if full := top > DefaultTop; !r.TimesUnreliable && (full || r.Duration >= time.Second || r.Walk != nil) {
-		p.runPath(r, top)
-		p.tables(r, top, full)
+// A reportPage is a page on which one report is being written.
+type reportPage struct {
+	*Page
+	top     int // above [DefaultTop] it asks for every table, with that many rows
+	command showCommand
+}
+
+func (p reportPage) isFull() bool { return p.top > DefaultTop }
+
+// report writes what goes under the headline: the answer, and then what else matters.
+func (p reportPage) report(r *analysis.Report) {
+	p.answer(r)
+	p.failures(r)
+	p.running(r)
+	switch {
+	case r.TimesUnreliable:
+	case r.Estate != nil:
+		p.estate(r)
+		if p.isFull() {
+			p.tables(r)
+		}
+	case p.isFull() || r.Duration >= time.Second || r.Walk != nil:
+		p.runPath(r)
+		p.tables(r)
 	}
 	p.notes(r)
 }
@@ -103,13 +152,26 @@ func (p *Page) notes(r *analysis.Report) {
 		}
 		p.said[w.Message] = true
 	}
-	p.Paragraph(Faint.Of(strings.Join(Facts(r), " · ")))
+	p.facts(Facts(r))
 	if caveats := slices.DeleteFunc(slices.Clone(r.Caveats), func(text string) bool { return p.said[text] }); len(caveats) > 0 {
 		p.Paragraph(Faint.Of(strings.Join(caveats, " ")))
 	}
 	for _, text := range r.Caveats {
 		p.said[text] = true
 	}
+}
+
+// facts breaks its line only between two of them.
+func (p *Page) facts(list []string) {
+	style := Faint | Code
+	if p.markdown {
+		style = Faint
+	}
+	var phrases []Phrase
+	for _, fact := range list {
+		phrases = append(phrases, style.Of(fact), Faint.Of(" · "))
+	}
+	p.Paragraph(phrases[:len(phrases)-1]...)
 }
 
 func (p *Page) more(hidden int) {
@@ -119,27 +181,27 @@ func (p *Page) more(hidden int) {
 }
 
 // failures lists them when the finding, which names the first, is not enough.
-func (p *Page) failures(r *analysis.Report, top int) {
+func (p reportPage) failures(r *analysis.Report) {
 	if len(r.Failures) < 2 {
 		return
 	}
 	p.Heading("Failed")
-	shown := r.Failures[:min(len(r.Failures), top+2)]
+	shown := r.Failures[:min(len(r.Failures), p.top+2)]
 	for _, f := range shown {
-		p.Item((Code | Red).Of(f.Address), Plain(strings.TrimSuffix(": "+f.Error, ": ")))
+		p.Item((Code | Red).Of(inUnit(r, f.Unit, f.Address)), Plain(strings.TrimSuffix(": "+f.Error, ": ")))
 	}
 	p.more(len(r.Failures) - len(shown))
 }
 
-func (p *Page) running(r *analysis.Report, top int) {
+func (p reportPage) running(r *analysis.Report) {
 	// The answer has named the one that has run longest.
-	if len(r.Running) < 2 && top <= DefaultTop || len(r.Running) == 0 {
+	if len(r.Running) < 2 && !p.isFull() || len(r.Running) == 0 {
 		return
 	}
 	p.Heading("Still running when the log ends")
 	var rows [][]Phrase
-	for _, a := range r.Running[:min(len(r.Running), top+2)] {
-		rows = append(rows, []Phrase{Plain(words.Duration(a.Elapsed)), Faint.Of(fmt.Sprint(a.Line)), (Code | Yellow).Of(a.Name), Plain(a.Doing)})
+	for _, a := range r.Running[:min(len(r.Running), p.top+2)] {
+		rows = append(rows, []Phrase{Plain(words.Duration(a.Elapsed)), Faint.Of(fmt.Sprint(a.Line)), (Code | Yellow).Of(inUnit(r, a.Unit, a.Name)), Plain(a.Doing)})
 	}
 	p.Table([]Column{{"for", true}, {"line", true}, {Title: "what"}, {}}, rows)
 	p.more(len(r.Running) - len(rows))

@@ -16,6 +16,7 @@ type Point struct {
 	Evidence                 []string
 	Span                     spans.SpanID // where to look, or zero
 	style                    Style
+	cause                    *analysis.Cause // nil for a finding
 }
 
 // noCause is the answer for a run that has none.
@@ -50,7 +51,7 @@ func pointsOf(r *analysis.Report) (points []Point) {
 	add("cut_off", endLeads)
 	add("unexplained", leads)
 	for i, c := range r.Causes {
-		points = append(points, Point{Code: c.Code, Subject: c.Subject, Message: c.Message, Advice: c.Advice, Evidence: c.Evidence, Span: c.Span})
+		points = append(points, Point{Code: c.Code, Subject: c.Subject, Message: c.Message, Advice: c.Advice, Evidence: c.Evidence, Span: c.Span, cause: &r.Causes[i]})
 		if i == 0 {
 			add("cut_off", func(f analysis.Finding) bool { return !endLeads(f) && c.Code != "hung" })
 			add("unexplained", func(f analysis.Finding) bool { return !leads(f) })
@@ -117,7 +118,7 @@ func Answer(r *analysis.Report) (opening, rest []Point) {
 }
 
 // answer writes the opening points in full, and the rest in brief.
-func (p *Page) answer(r *analysis.Report, top int) {
+func (p reportPage) answer(r *analysis.Report) {
 	opening, rest := Answer(r)
 	for i, pt := range opening {
 		if i > 0 {
@@ -130,14 +131,14 @@ func (p *Page) answer(r *analysis.Report, top int) {
 		return
 	}
 	p.Heading("Also")
-	shown := rest[:min(len(rest), top)]
+	shown := rest[:min(len(rest), p.top)]
 	advised := map[string]bool{"": true}
 	for _, pt := range opening {
 		advised[pt.Advice] = true
 	}
 	for _, pt := range shown {
 		phrases := pt.phrases(0)
-		if top > DefaultTop && len(pt.Evidence) > 0 {
+		if p.isFull() && len(pt.Evidence) > 0 {
 			phrases = append(phrases, Plain(" "+strings.Join(pt.Evidence, " ")))
 		}
 		if !advised[pt.Advice] {
@@ -145,21 +146,37 @@ func (p *Page) answer(r *analysis.Report, top int) {
 		}
 		advised[pt.Advice] = true
 		p.Item(phrases...)
+		p.showLine(pt, indent)
 	}
 	p.more(len(rest) - len(shown))
 }
 
-func (p *Page) details(pt Point) {
+func (p reportPage) details(pt Point) {
 	for _, line := range pt.Evidence {
 		p.Item(Plain(line))
 	}
 	if pt.Advice != "" {
 		p.Paragraph(Green.Of("→ " + pt.Advice))
 	}
+	p.showLine(pt, "")
+}
+
+// showLine writes the command that backs a cause, whole on a line, so that it can be copied.
+func (p reportPage) showLine(pt Point, inset string) {
+	if pt.cause == nil {
+		return
+	}
+	switch command := p.command(*pt.cause); {
+	case command == "":
+	case p.markdown:
+		p.line(inset + p.show(Code.Of(command)))
+	default:
+		p.line(indent + inset + p.show(Faint.Of(command)))
+	}
 }
 
 // Brief returns a report in at most four lines of unescaped text: the headline,
-// and the first things that the report says.
+// the first things that the report says and, of a group, its critical path.
 func Brief(r *analysis.Report) []string {
 	lines := []string{Headline(r) + ": " + mainParts(r.Breakdown, r.Duration, 3)}
 	if r.TimesUnreliable {
@@ -170,6 +187,9 @@ func Brief(r *analysis.Report) []string {
 		if i == 0 && pt.Subject != "" {
 			lines = append(lines, "→ "+pt.Advice)
 		}
+	}
+	if r.Estate != nil && len(r.Estate.CriticalPath) > 1 {
+		return append(lines[:min(len(lines), 3)], pathInBrief(r.Estate))
 	}
 	return lines[:min(len(lines), 4)]
 }

@@ -11,9 +11,11 @@ import (
 // contract, listed in docs/report.md. Lists are never null.
 type runJSON struct {
 	Run            int              `json:"run"`
+	Unit           string           `json:"unit,omitempty"`
 	Name           string           `json:"name"`
 	Command        string           `json:"command"`
 	Version        string           `json:"version"`
+	Providers      []providerJSON   `json:"providers"`
 	LogLevel       string           `json:"log_level"`
 	Start          time.Time        `json:"start"`
 	Outcome        analysis.Outcome `json:"outcome"`
@@ -46,6 +48,12 @@ type (
 		Evidence []string `json:"evidence"`
 		Advice   string   `json:"advice"`
 		SpanID   string   `json:"span_id"`
+		Unit     string   `json:"unit,omitempty"`
+		Show     string   `json:"show,omitempty"`
+	}
+	providerJSON struct {
+		Name    string `json:"name"`
+		Version string `json:"version"`
 	}
 	pathStepJSON struct {
 		Kind   spans.Kind `json:"kind"`
@@ -112,24 +120,20 @@ type (
 )
 
 // newRunJSON returns the report of a log's run, counting from 1.
-func newRunJSON(number int, r *analysis.Report) runJSON {
+func newRunJSON(number int, r *analysis.Report, show showCommand) runJSON {
 	out := runJSON{
-		Run: number, Name: r.Name, Command: r.Command, Version: r.Service.Version, LogLevel: r.LogLevel,
+		Run: number, Unit: r.Unit, Name: r.Name, Command: r.Command, Version: r.Service.Version, LogLevel: r.LogLevel,
 		Start: r.Start, Outcome: r.Outcome, DurationMS: ms(r.Duration), Breakdown: partsJSON(r.Breakdown),
 		Calls: r.Calls, ThrottledCalls: r.ThrottledCalls, Caveats: append([]string{}, r.Caveats...),
 		Resources: each(r.Resources, toGroup), Modules: each(r.Modules, toGroup), Types: each(r.Types, toGroup),
 		Operations: each(r.Operations, func(op analysis.Operation) operationJSON {
 			return operationJSON{toGroup(op.Group), op.Throttled, op.Retries, ms(op.Backoff)}
 		}),
-		Causes: each(r.Causes, func(c analysis.Cause) causeJSON {
-			return causeJSON{c.Code, c.Subject, ms(c.Saving), c.Message, append([]string{}, c.Evidence...), c.Advice, idOf(c.Span)}
-		}),
+		Causes: causesJSON(r, show), Findings: each(r.Findings, toFinding),
+		Providers: each(r.Providers, func(s spans.Service) providerJSON { return providerJSON(s) }),
 		// Rounding the ends makes the steps add up to the rounded whole.
 		RunPath: each(r.RunPath, func(s analysis.PathStep) pathStepJSON {
 			return pathStepJSON{s.Kind, s.Name, ms(s.Start+s.Duration) - ms(s.Start), idOf(s.Span)}
-		}),
-		Findings: each(r.Findings, func(f analysis.Finding) findingJSON {
-			return findingJSON{f.Code, f.Message, f.Advice, ms(f.AtStake), idOf(f.Span)}
 		}),
 		Failures: each(r.Failures, func(f analysis.Failure) failureJSON {
 			return failureJSON{f.Address, f.Error, f.Line, idOf(f.Span)}
@@ -155,6 +159,16 @@ func newRunJSON(number int, r *analysis.Report) runJSON {
 		return predictionJSON{p.Parallelism, ms(p.Duration)}
 	})
 	return out
+}
+
+func causesJSON(r *analysis.Report, show showCommand) []causeJSON {
+	return each(r.Causes, func(c analysis.Cause) causeJSON {
+		return causeJSON{c.Code, c.Subject, ms(c.Saving), c.Message, append([]string{}, c.Evidence...), c.Advice, idOf(c.Span), c.Unit, show(c)}
+	})
+}
+
+func toFinding(f analysis.Finding) findingJSON {
+	return findingJSON{f.Code, f.Message, f.Advice, ms(f.AtStake), idOf(f.Span)}
 }
 
 func toGroup(g analysis.Group) groupJSON {

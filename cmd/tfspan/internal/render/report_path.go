@@ -97,9 +97,9 @@ func (l RunLeg) Cause() string {
 	return mainParts(parts, l.Duration(), 2)
 }
 
-func (p *Page) runPath(r *analysis.Report, top int) {
-	legs := RunLegs(r, top+1)
-	if len(legs) == 0 || len(legs) == 1 && legs[0].Name() == "" && top <= DefaultTop {
+func (p reportPage) runPath(r *analysis.Report) {
+	legs := RunLegs(r, p.top+1)
+	if len(legs) == 0 || len(legs) == 1 && legs[0].Name() == "" && !p.isFull() {
 		return
 	}
 	p.Heading("What set the run's length")
@@ -115,7 +115,7 @@ func (p *Page) runPath(r *analysis.Report, top int) {
 		rows = append(rows, []Phrase{Plain(words.Duration(l.Duration())), Faint.Of(phase), what, Plain(l.Cause())})
 	}
 	p.Table(p.titledInMarkdown(Column{"time", true}, Column{Title: "phase"}, Column{Title: "what"}, Column{Title: "spent on"}), rows)
-	if f := findingOf(r, "parallelism_no_gain"); f != nil && (top > DefaultTop || len(r.Causes) == 0 || r.Causes[0].Saving < r.Duration/2) {
+	if f := findingOf(r, "parallelism_no_gain"); f != nil && (p.isFull() || len(r.Causes) == 0 || r.Causes[0].Saving < r.Duration/2) {
 		p.Paragraph(Faint.Of(f.Message))
 	}
 }

@@ -10,15 +10,15 @@ import (
 	"github.com/tfspan/tfspan/spans/analysis"
 )
 
-// tables writes them all if full is set. Otherwise it writes the predictions
+// tables writes them all in a full report. Otherwise it writes the predictions
 // where slots are a cause, and the largest totals where the causes explain little.
-func (p *Page) tables(r *analysis.Report, top int, full bool) {
-	if full {
+func (p reportPage) tables(r *analysis.Report) {
+	if p.isFull() {
 		p.breakdown(r)
-		p.slowest(Rankings(r, top), 0)
-		p.retries(r, top)
+		p.slowest(Rankings(r, p.top), 0)
+		p.retries(r)
 	} else if !isExplained(r) && r.Outcome != analysis.Failed {
-		telling := slices.DeleteFunc(Rankings(r, top), func(ranking Ranking) bool { return ranking.Title == "modules" })
+		telling := slices.DeleteFunc(Rankings(r, p.top), func(ranking Ranking) bool { return ranking.Title == "modules" })
 		for i, ranking := range telling {
 			if ranking.Title == "types" { // a type of one resource only repeats it
 				telling[i].Groups = slices.DeleteFunc(slices.Clone(ranking.Groups), func(g analysis.Group) bool { return g.Count == 1 })
@@ -27,7 +27,7 @@ func (p *Page) tables(r *analysis.Report, top int, full bool) {
 		p.slowest(telling, max(r.Duration/10, time.Second))
 	}
 	lacksSlots := slices.ContainsFunc(r.Causes, func(c analysis.Cause) bool { return c.Code == "raise_parallelism" })
-	if r.Walk != nil && (full || lacksSlots && len(r.Walk.Predictions) > 0) {
+	if r.Walk != nil && (p.isFull() || lacksSlots && len(r.Walk.Predictions) > 0) {
 		p.predictions(r)
 	}
 }
@@ -121,14 +121,14 @@ func Retried(r *analysis.Report) []analysis.Operation {
 	return retried
 }
 
-func (p *Page) retries(r *analysis.Report, top int) {
+func (p reportPage) retries(r *analysis.Report) {
 	retried := Retried(r)
 	if len(retried) == 0 {
 		return
 	}
 	p.Heading("Throttling and retries")
 	var rows [][]Phrase
-	for _, op := range retried[:min(top, len(retried))] {
+	for _, op := range retried[:min(p.top, len(retried))] {
 		rows = append(rows, []Phrase{
 			Plain(words.Number(op.Count)), Plain(words.Number(op.Throttled)), Plain(words.Number(op.Retries)), Plain(words.Duration(op.Backoff)), Code.Of(op.Name),
 		})

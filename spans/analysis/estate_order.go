@@ -1,0 +1,265 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/tfspan/tfspan/spans"
+)
+
+// An estate is a group as spells that wait for one another, so that it can be
+// followed back from its end and replayed. Its times count from the group's start.
+type estate struct {
+	interval
+	root     *spans.Span
+	launcher string
+	members  []*member // in order of start
+	errands  []*member // in order of end
+
+	spells, byEnd []*spell
+	spellsOf      map[string][]*spell // by unit, in order of start
+	// related holds each unit's dependencies and dependents: a destroy goes the other way.
+	related map[string]map[string]bool
+	// slots is how many units ran at once, if that seems to have been a limit, or else 0.
+	slots int
+	order order
+
+	path []*spell // first to last
+}
+
+// A member is one run of a group.
+type member struct {
+	interval
+	*Report
+	span          *spans.Span
+	unit, command string
+	// spell is nil for an errand: a run that Terragrunt made in this unit's folder
+	// for its own sake or for another unit's.
+	spell    *spell
+	isOnPath bool
+}
+
+// A spell is one turn of a unit: a run or, under Terragrunt, a run with the init
+// that prepared it.
+type spell struct {
+	interval
+	unit  string
+	runs  []*member
+	index int
+
+	// blocker is the spell whose end let it start, or nil, and waitedFor is why.
+	blocker   *spell
+	waitedFor Blocker
+	// lag is the time since then, and errands is the chain of them inside it.
+	lag      interval
+	errands  []*member
+	isOnPath bool
+}
+
+// newEstate takes what it needs to know of each run from examine.
+func newEstate(trace *spans.Trace, examine func(*spans.Trace) *Report) *estate {
+	root := trace.Root
+	e := &estate{interval: interval{0, root.Duration()}, root: root, spellsOf: map[string][]*spell{}, related: map[string]map[string]bool{}}
+	for _, run := range trace.Runs() {
+		s := run.Root
+		e.launcher = cmp.Or(e.launcher, s.Attrs.Str(spans.KeyLauncher))
+		m := &member{
+			interval: interval{s.Start.Sub(root.Start), s.End.Sub(root.Start)}, Report: examine(run), span: s,
+			unit: s.Attrs.Str(spans.KeyUnit), command: cmp.Or(s.Attrs.Str(spans.KeyCommand), s.Name),
+		}
+		e.members = append(e.members, m)
+		e.relate(m)
+	}
+	e.findSpells()
+	e.connect()
+	e.markPath()
+	return e
+}
+
+// isEstate reports whether a trace is a group that has runs.
+func isEstate(trace *spans.Trace) bool {
+	return trace.Root.Kind == spans.Group && len(trace.Root.Children) > 0
+}
+
+func (e *estate) relate(m *member) {
+	add := func(a, b string) {
+		if e.related[a] == nil {
+			e.related[a] = map[string]bool{}
+		}
+		e.related[a][b] = true
+	}
+	for line := range strings.Lines(m.span.Attrs.Str(spans.KeyDependsOn)) {
+		dependency := strings.TrimSuffix(line, "\n")
+		add(m.unit, dependency)
+		add(dependency, m.unit)
+	}
+}
+
+func (m *member) isLaunched() bool { return m.span.Attrs.Str(spans.KeyLauncher) != "" }
+
+// isChore reports whether Terragrunt runs a command without being asked to.
+func (m *member) isChore() bool {
+	return m.isLaunched() && slices.Contains([]string{"init", "output", "version"}, m.command)
+}
+
+// findErrands returns the runs that read a dependency's outputs, with their inits,
+// and those that ask for the version. Where there are only chores, they are the work.
+func (e *estate) findErrands() map[*member]bool {
+	errands, worked := map[*member]bool{}, map[string]bool{}
+	for _, m := range e.members {
+		worked[m.unit] = worked[m.unit] || !m.isChore()
+	}
+	if !slices.ContainsFunc(e.members, func(m *member) bool { return !m.isChore() }) {
+		return nil
+	}
+	next := map[string]*member{} // by unit: the run that an init would prepare
+	for _, m := range slices.Backward(e.members) {
+		switch {
+		case !m.isChore() || m.command == "output":
+			errands[m], next[m.unit] = m.isChore(), m
+		case m.command == "version":
+			errands[m] = true
+		case next[m.unit] != nil:
+			errands[m] = errands[next[m.unit]]
+		default:
+			errands[m] = worked[m.unit]
+		}
+	}
+	return errands
+}
+
+func (e *estate) findSpells() {
+	isErrand := e.findErrands()
+	prepared := map[string]*spell{} // by unit: a spell that is only an init so far
+	for _, m := range e.members {
+		if isErrand[m] {
+			e.errands = append(e.errands, m)
+			continue
+		}
+		s := prepared[m.unit]
+		if s == nil {
+			s = &spell{interval: m.interval, unit: m.unit, index: len(e.spells)}
+			e.spells, e.spellsOf[m.unit] = append(e.spells, s), append(e.spellsOf[m.unit], s)
+		}
+		m.spell, s.runs, s.end = s, append(s.runs, m), max(s.end, m.end)
+		delete(prepared, m.unit)
+		if m.isLaunched() && m.command == "init" {
+			prepared[m.unit] = s
+		}
+	}
+	slices.SortStableFunc(e.errands, func(a, b *member) int { return cmp.Compare(a.end, b.end) })
+	e.byEnd = slices.SortedStableFunc(slices.Values(e.spells), func(a, b *spell) int { return cmp.Compare(a.end, b.end) })
+}
+
+// maxLaunch is how soon after its dependency a unit starts without raising a doubt
+// that it waited for something else.
+const maxLaunch = time.Second
+
+// connect finds what each spell waited for: the units that its own is related to
+// or, where those are not known or do not explain its start, whatever ended last.
+func (e *estate) connect() {
+	busy := crowdOf(e.spells, func(s *spell) interval { return s.interval })
+	peak, times := busy.peak()
+	// A unit holds its slot while Terragrunt prepares it, which no run shows.
+	timeFull := busy.integral(func(count int) float64 {
+		if times > 1 && count*4 >= peak*3 {
+			return 1
+		}
+		return 0
+	})
+	after := make([][]int, len(e.spells))
+	for i, s := range e.spells {
+		s.waitedFor, s.lag = Nothing, interval{0, s.start}
+		waitFor := func(other *spell, why Blocker) {
+			if why != Slot {
+				after[i] = append(after[i], other.index)
+			}
+			if s.blocker == nil || cmp.Or(cmp.Compare(other.end, s.blocker.end), other.index-s.blocker.index) > 0 {
+				s.blocker, s.waitedFor, s.lag.start = other, why, min(other.end, s.start)
+			}
+		}
+		for unit := range e.related[s.unit] {
+			if other := s.lastBefore(e.spellsOf[unit], maxLaunch); other != nil {
+				waitFor(other, Dependency)
+			}
+		}
+		isExplained := s.blocker != nil && s.lag.length() <= maxLaunch
+		isKnown := slices.ContainsFunc(s.runs, func(m *member) bool { return m.span.Attrs.Bool(spans.KeyOrderKnown) })
+		if own := s.lastBefore(e.spellsOf[s.unit], handover); own != nil {
+			waitFor(own, Earlier)
+			// With another command it is a new start of Terragrunt, not a retry.
+			isKnown = isKnown && (s.blocker != own || s.command() == own.command())
+		}
+		switch last := e.endedLastBefore(s); {
+		case last == nil || isExplained:
+		case !isKnown:
+			waitFor(last, Earlier)
+		case s.lag.length() > maxLaunch && last.end > s.lag.start && timeFull(s.lag) > s.lag.length()/2:
+			waitFor(last, Slot)
+			e.slots = peak
+		}
+		s.errands = e.errandsIn(s.lag, func(m *member) bool {
+			return !isKnown || e.spellsOf[m.unit] == nil || m.unit == s.unit || e.related[s.unit][m.unit]
+		})
+	}
+	e.order = newOrder(after)
+}
+
+func (s *spell) command() string { return s.runs[len(s.runs)-1].command }
+
+// lastBefore returns the last of a unit's spells to start before s, if it also
+// ended before s, give or take some slack. Otherwise it returns nil.
+func (s *spell) lastBefore(spells []*spell, slack time.Duration) *spell {
+	i := sort.Search(len(spells), func(i int) bool { return spells[i].index >= s.index })
+	if i == 0 || spells[i-1].end > s.start+slack {
+		return nil
+	}
+	return spells[i-1]
+}
+
+// endedLastBefore returns the spell that s would wait for, going by time alone,
+// or nil. If outputs were read for s, it was ready before that began.
+func (e *estate) endedLastBefore(s *spell) *spell {
+	endedBy := func(at time.Duration) *spell {
+		for _, other := range slices.Backward(e.byEnd[:sort.Search(len(e.byEnd), func(i int) bool { return e.byEnd[i].end > at })]) {
+			if other.index < s.index {
+				return other
+			}
+		}
+		return nil
+	}
+	slack := handover
+	if first := s.runs[0].span; first.Timing == spans.Inferred && first.Start.Nanosecond() == 0 {
+		slack = time.Second - 1 // the log has whole seconds
+	}
+	last := endedBy(s.start + slack)
+	if last == nil {
+		return nil
+	}
+	read := e.errandsEndedBy(s.start + handover)
+	if len(read) == 0 || read[len(read)-1].end <= last.end {
+		return last
+	}
+	return cmp.Or(endedBy(read[len(read)-1].start+slack), last)
+}
+
+func (e *estate) errandsEndedBy(at time.Duration) []*member {
+	return e.errands[:sort.Search(len(e.errands), func(i int) bool { return e.errands[i].end > at })]
+}
+
+// errandsIn returns the errands that follow one another to the end of a lag.
+func (e *estate) errandsIn(lag interval, counts func(*member) bool) (chain []*member) {
+	for _, m := range slices.Backward(e.errandsEndedBy(lag.end)) {
+		if m.end <= lag.start {
+			break
+		}
+		if m.start >= lag.start && m.end <= lag.end && counts(m) {
+			chain, lag.end = append(chain, m), m.start
+		}
+	}
+	slices.Reverse(chain)
+	return chain
+}
