@@ -84,6 +84,10 @@ type Receipt struct {
 // only if the server accepted every span. An error names the endpoint and the
 // likely cause; it may quote the server, so escape it before showing it.
 func (e *Exporter) Export(ctx context.Context, t *spans.Trace) (Receipt, error) {
+	return e.export(ctx, t, nil)
+}
+
+func (e *Exporter) export(ctx context.Context, t *spans.Trace, links outerLinks) (Receipt, error) {
 	var (
 		receipt  Receipt
 		rejected int
@@ -92,6 +96,7 @@ func (e *Exporter) Export(ctx context.Context, t *spans.Trace) (Receipt, error) 
 	data := ptrace.NewTraces()
 	for b := range batches(t, requestSize) {
 		putBatch(data, t, b)
+		links.put(data, b)
 		got, err := e.upload(ctx, data)
 		if err != nil {
 			if receipt.Spans > 0 {

@@ -20,13 +20,15 @@ func exportCommand(std files.Streams, con *console.Console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export LOG...",
 		Short: "Send the traces to Jaeger, Tempo or any OTLP endpoint",
-		Long: `Export sends one trace for each run in the logs and prints its id.
+		Long: `Export sends one trace for each run in the logs and prints its id. With
+--join, or from Terragrunt's log, the runs make one trace.
 
 With nothing set it sends plain gRPC to localhost:4317, where a local Jaeger
 listens. It honours the OTEL_EXPORTER_OTLP_* variables, and fails unless the
 server accepts every span.`,
 		Example: `  tfspan export plan.log
   tfspan export apply.log --ui apply.out --shift-to-now
+  tfspan export logs/ --join deploy --split-units
   tfspan export plan.jsonl --endpoint https://tempo.example.com --header X-Scope-OrgID=infra`,
 		Args: needLogs,
 		RunE: func(cmd *cobra.Command, logs []string) error {
@@ -44,24 +46,27 @@ server accepts every span.`,
 				return err
 			}
 			loader.Mark = true
-			for _, log := range logs {
-				for run, err := range loader.Runs(log) {
-					if err != nil {
-						return err
-					}
-					remarkf := con.About(files.Name(log), run)
-					if why := sender.WhySkip(run.Trace); why != "" {
-						remarkf("%s", why)
-						continue
-					}
-					editor.Apply(run.Trace, remarkf)
-					line, err := sender.Send(cmd.Context(), run.Trace, remarkf)
-					if err != nil {
-						return err
-					}
-					if _, err := fmt.Fprintln(std.Out, line); err != nil {
-						return err
-					}
+			printLine := func(line string) error {
+				_, err := fmt.Fprintln(std.Out, line)
+				return err
+			}
+			sender.UnitSent = printLine
+			for run, err := range loader.All(logs) {
+				if err != nil {
+					return err
+				}
+				remarkf := con.About(run.File, run)
+				if why := sender.WhySkip(run.Trace); why != "" {
+					remarkf("%s", why)
+					continue
+				}
+				editor.Apply(run.Trace, remarkf)
+				line, err := sender.Send(cmd.Context(), run.Trace, remarkf)
+				if err != nil {
+					return err
+				}
+				if err := printLine(line); err != nil {
+					return err
 				}
 			}
 			return nil
@@ -69,6 +74,7 @@ server accepts every span.`,
 	}
 	addSendFlags(cmd, &to)
 	in.addFlags(cmd)
+	in.addJoinFlag(cmd)
 	addEditFlags(cmd, &edits)
 	addShiftFlag(cmd, &edits)
 	return cmd

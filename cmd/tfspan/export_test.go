@@ -1,14 +1,20 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/tfspan/tfspan/spans"
 )
 
 // okBackend accepts OTLP over HTTP and counts the requests.
@@ -55,16 +61,45 @@ func TestExportPrintsEachTrace(t *testing.T) {
 	}
 }
 
+func TestExportJoinsAndSplits(t *testing.T) {
+	url, requests := okBackend(t)
+	dir := t.TempDir()
+	for i, name := range []string{"app.log", "network.log"} {
+		check(t, os.WriteFile(filepath.Join(dir, name), []byte(shortLog("plan", logStart.Add(time.Duration(i)*time.Minute), time.Second)), 0o600))
+	}
+	group := parseTraces(t, tfspan("convert", dir, "--join", "deploy").want(t, 0).stdout)[0]
+	whole := tfspan("export", dir, "--join", "deploy", "--endpoint", url).want(t, 0).stdout
+	if want := fmt.Sprintf("%s  deploy  1m1s  %d spans\n", group.ID, group.Len()); whole != want || requests.Load() != 1 {
+		t.Errorf("after %d requests got %q, want %q", requests.Load(), whole, want)
+	}
+	split := tfspan("export", savedFile(t, group), "--split-units", "--endpoint", url).want(t, 0, "sent 2 units").stdout
+	lines := regexp.MustCompile(`^\w{32}  deploy: app.log  1s .*\n\w{32}  deploy: network.log  1s .*\n\w{32}  deploy  1m1s  3 spans\n$`)
+	if !lines.MatchString(split) {
+		t.Errorf("got:\n%s", split)
+	}
+	run := keyedTrace("a", time.Second)
+	if got := tfspan("export", savedFile(t, run), "--split-units", "--endpoint", url).want(t, 0).stdout; got[:32] != run.ID.String() {
+		t.Errorf("a single run gave %q", got)
+	}
+}
+
 func TestExportWarnsOfTemposLimit(t *testing.T) {
 	url, _ := okBackend(t)
-	trace := keyedTrace("large", time.Second)
-	resource := *trace.Root.Children[0]
-	resource.Name = strings.Repeat("x", 2000)
-	for range 2600 {
-		trace.Root.Children = append(trace.Root.Children, new(resource))
+	unit := func(name string) *spans.Trace { // of 3 MB
+		trace := keyedTrace("large", time.Second)
+		trace.Root.Attrs.SetStr(spans.KeyUnit, name)
+		resource := *trace.Root.Children[0]
+		resource.Name = strings.Repeat("x", 2000)
+		for range 1400 {
+			trace.Root.Children = append(trace.Root.Children, new(resource))
+		}
+		return trace
 	}
-	trace.Identify()
-	tfspan("export", savedFile(t, trace), "--endpoint", url).want(t, 0, "max_bytes_per_trace")
+	saved := savedFile(t, spans.Join("deploy", unit("a"), unit("b")))
+	tfspan("export", saved, "--endpoint", url).want(t, 0, "max_bytes_per_trace", "--split-units")
+	if got := tfspan("export", saved, "--endpoint", url, "--split-units").want(t, 0); strings.Contains(got.stderr, "max_bytes_per_trace") {
+		t.Errorf("units under the limit gave:\n%s", got.stderr)
+	}
 }
 
 func TestServerTextStaysText(t *testing.T) {

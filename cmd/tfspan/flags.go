@@ -34,6 +34,7 @@ func addSendFlags(cmd *cobra.Command, o *send.Options) {
 	flags.DurationVar(&o.Timeout, "timeout", 0, "give up on a batch after `DURATION` (default 10s)")
 	flags.StringVar(&o.TraceURL, "trace-url", "", "print a link made from `TEMPLATE`, in which {trace_id} stands for the id")
 	flags.DurationVar(&o.SlowerThan, "slower-than", 0, "send only runs that took longer than `DURATION` or did not succeed")
+	flags.BoolVar(&o.SplitUnits, "split-units", false, "send each unit of a group as a trace of its own, to stay under a backend's limit")
 	_ = cmd.RegisterFlagCompletionFunc("protocol", // fails only for a flag that does not exist
 		cobra.FixedCompletions([]string{"grpc", "http/protobuf", "http/json"}, cobra.ShellCompDirectiveNoFileComp))
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -77,7 +78,7 @@ func httpGet(t *testing.T, address string) []byte {
 type jaegerSpan struct {
 	SpanID, OperationName, ProcessID string
 	StartTime, Duration              int64
-	References                       []struct{ SpanID string }
+	References                       []struct{ TraceID, SpanID string }
 	Warnings                         []string
 	service                          string
 }
@@ -141,6 +142,38 @@ func TestJaegerReturnsEverySpan(t *testing.T) {
 				j.wantTrace(t, trace)
 			})
 		}
+	}
+}
+
+func TestJaegerReturnsAGroupWholeOrByUnit(t *testing.T) {
+	j := startJaeger(t)
+	input := []string{sampleApply, sharedFile(t, "logs/lab/tf1.15-aws6-denied-apply.log.gz"), "--join", "deploy"}
+	group := parseTraces(t, tfspan(append([]string{"convert"}, input...)...).want(t, 0).stdout)[0]
+	export := append([]string{"export", "--endpoint", j.http, "--timeout", "1m"}, input...)
+	tfspan(export...).want(t, 0)
+	j.wantTrace(t, group)
+
+	lines := slices.Collect(strings.Lines(tfspan(append(export, "--split-units")...).want(t, 0).stdout))
+	overviewID, reached := lines[len(lines)-1][:32], 0
+	for _, link := range j.spans(t, overviewID) {
+		if len(link.References) == 0 {
+			continue // the group's own span
+		}
+		target := link.References[len(link.References)-1]
+		unit := j.spans(t, target.TraceID)
+		run := group.Root.Children[slices.IndexFunc(group.Root.Children, func(s *spans.Span) bool { return s.ID.String() == target.SpanID })]
+		for s := range run.All() {
+			if got := unit[s.ID.String()]; got.OperationName != s.Name || len(got.Warnings) > 0 {
+				t.Fatalf("%q came back as %+v", s.Name, got)
+			}
+			reached++
+		}
+		if root := unit[unit[target.SpanID].References[0].SpanID]; len(root.References) != 1 || root.References[0].TraceID != overviewID || len(root.Warnings) > 0 {
+			t.Errorf("the unit's root does not lead back: %+v", root)
+		}
+	}
+	if reached != group.Len()-1 || len(lines) != 3 {
+		t.Errorf("the links reach %d of %d spans, in:\n%s", reached, group.Len()-1, lines)
 	}
 }
 

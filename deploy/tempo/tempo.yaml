@@ -9,6 +9,11 @@ querier:
     grpc_client_config:
       max_send_msg_size: 200000000
 
+# So it does from the live store to the querier, where the default is 100 MiB.
+live_store_client:
+  grpc_client_config:
+    max_recv_msg_size: 200000000
+
 distributor:
   receivers:
     otlp:
@@ -26,6 +31,8 @@ live_store:
 storage:
   trace:
     backend: local
+    # Search finds a run older than 15 minutes only after a poll. The default is 5m.
+    blocklist_poll: 15s
     local:
       path: /var/tempo/blocks
     wal:

@@ -16,11 +16,7 @@ import (
 	"github.com/tfspan/tfspan/spans/analysis"
 )
 
-const (
-	localJaegerURL = "http://localhost:16686/trace/{trace_id}"
-	tempoLimit     = 5_000_000 // Tempo's default max_bytes_per_trace
-	searchWindow   = time.Hour // how far back Jaeger's search looks by default
-)
+const localJaegerURL = "http://localhost:16686/trace/{trace_id}"
 
 // Options say where traces go, and which.
 type Options struct {
@@ -31,6 +27,8 @@ type Options struct {
 	TraceURL string
 	// SlowerThan leaves out the runs that succeeded within it.
 	SlowerThan time.Duration
+	// SplitUnits sends each unit of a group as a trace of its own.
+	SplitUnits bool
 }
 
 // HasTimeout reports whether the user has said how long to wait, by the option
@@ -41,6 +39,9 @@ func (o Options) HasTimeout() bool {
 
 // A Sender sends to one endpoint.
 type Sender struct {
+	// UnitSent, if not nil, gets the line of each unit's own trace.
+	UnitSent func(line string) error
+
 	options   Options
 	console   *console.Console
 	exporter  *exporter.Exporter // nil when err is not
@@ -93,26 +94,40 @@ func (s *Sender) WhySkip(t *spans.Trace) string {
 }
 
 // Send exports a trace and returns one printable line that starts with its id.
-func (s *Sender) Send(ctx context.Context, t *spans.Trace, remarkf console.Remarkf) (string, error) {
+// Of a group that is split, that is the overview's.
+func (s *Sender) Send(ctx context.Context, t *spans.Trace, remarkf console.Remarkf) (line string, err error) {
 	if s.err != nil {
 		return "", fmt.Errorf("cannot send: %w", s.err)
 	}
 	bar := s.console.Progress("sending", int64(t.Len()))
 	s.exporter.Progress = bar.Add
-	receipt, err := s.exporter.Export(ctx, t)
+	var all tally
+	err = s.export(ctx, t, func(sent *spans.Trace, receipt exporter.Receipt) error {
+		all.add(sent, receipt)
+		line = sentLine(sent, receipt.Spans, s.options.TraceURL)
+		if isUnit := sent != t && sent.Root.Attrs.Str(spans.KeyUnit) != ""; !isUnit || s.UnitSent == nil {
+			return nil
+		}
+		bar.Pause()
+		defer bar.Resume()
+		return s.UnitSent(line)
+	})
 	bar.Pause()
 	if err != nil {
 		return "", err
 	}
-	for _, warning := range receipt.Warnings {
-		remarkf("the server says: %s", warning)
+	all.remark(remarkf)
+	s.remarkOnAge(t, remarkf)
+	return line, nil
+}
+
+func (s *Sender) export(ctx context.Context, t *spans.Trace, sent func(*spans.Trace, exporter.Receipt) error) error {
+	if s.options.SplitUnits && t.Root.Kind == spans.Group {
+		return s.exporter.ExportUnits(ctx, t, sent)
 	}
-	if receipt.Bytes > tempoLimit {
-		remarkf("the trace is %.1f MB, and Tempo silently drops what passes 5 MB unless max_bytes_per_trace is raised; --min-duration makes it smaller", float64(receipt.Bytes)/1e6)
+	receipt, err := s.exporter.Export(ctx, t)
+	if err != nil {
+		return err
 	}
-	if time.Since(t.Root.End) > searchWindow && !s.saidIsOld {
-		s.saidIsOld = true
-		remarkf("it is from %s, so a search for recent traces will miss it: look it up by id, or send it with --shift-to-now", t.Root.Start.Format("2006-01-02 15:04 MST"))
-	}
-	return sentLine(t, receipt.Spans, s.options.TraceURL), nil
+	return sent(t, receipt)
 }

@@ -53,3 +53,13 @@ func TestBadSettingsFailEverySend(t *testing.T) {
 		t.Errorf("got %v for the settings' %v", err, s.Err())
 	}
 }
+
+func TestHasTimeout(t *testing.T) {
+	t.Setenv("OTEL_EXPORTER_OTLP_TIMEOUT", "")
+	t.Setenv("OTEL_EXPORTER_OTLP_TRACES_TIMEOUT", " ")
+	unset, option := Options{}.HasTimeout(), Options{Timeout: time.Second}.HasTimeout()
+	t.Setenv("OTEL_EXPORTER_OTLP_TIMEOUT", "0")
+	if variable := (Options{}).HasTimeout(); unset || !option || !variable {
+		t.Errorf("got %t, %t and %t", unset, option, variable)
+	}
+}
