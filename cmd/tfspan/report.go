@@ -40,6 +40,7 @@ watch" keeps saying so.`,
 			if err != nil {
 				return err
 			}
+			warnOfExtension(con, output, string(format))
 			out := files.Outputs{Streams: std, Inputs: in.paths(logs)}
 			verdict := limits.Open()
 			runs := verdict.Through(loader.All(logs))

@@ -15,7 +15,7 @@ func caveats(run *spans.Span, detail logDetail) []string {
 		switch {
 		case s.Kind == spans.Provider && !detail.isTrace():
 			silentStarts += max(0, StartedBy(s, parent).Sub(s.Start)-startUpOf(s))
-		case s.Kind == spans.Run || s.Kind == spans.Group:
+		case s.Kind == spans.Run:
 			pruned += int(s.Attrs.Int(spans.KeyPrunedSpans))
 		case s.Kind == spans.Phase:
 			phases++
