@@ -42,7 +42,8 @@ they are more than noise and drift. BASE and NEW are each a LOG. Repeats of a ru
 make the test stronger: give them with --base and --new instead.
 
 Of a LOG that holds several runs, the last is compared unless --run, --base-run
-or --new-run picks another.`,
+or --new-run picks another. Two Terragrunt runs, or two traces saved with --join,
+are compared unit with unit.`,
 		Example: `  tfspan compare before.log after.log
   tfspan compare --base a1.log --base a2.log --new b1.log --new b2.log
   tfspan compare baseline.jsonl plan.log --fail-on-regression --fail-on-inconclusive
@@ -74,10 +75,7 @@ or --new-run picks another.`,
 				}
 			}
 			result := compare.Compare(&base.runs, &next.runs, opts)
-			view := render.Comparison{
-				Result: result, Options: opts, BaseLogs: base.names, NewLogs: next.names,
-				BaseRuns: &base.runs, NewRuns: &next.runs, All: all,
-			}
+			view := render.Comparison{Result: result, Options: opts, BaseLogs: base.names, NewLogs: next.names, All: all}
 			err = files.Outputs{Streams: std, Inputs: in.paths(logs)}.Write(output, func(w io.Writer) error {
 				if format.Format == htmlFormat {
 					return plots.WriteComparison(w, view)

@@ -117,8 +117,8 @@ func (c *comparison) warnings(r *Result) []string {
 	runs := slices.Concat(c.base.runs, c.next.runs)
 	commands := c.commands()
 	warnIf(len(commands) > 1, "the commands differ (%s), so the runs did different work", strings.Join(commands, ", "))
-	levels := distinct(runs, func(one run) string { return one.level })
-	warnIf(len(levels) > 1, "the log levels differ (%s), so some spans are not comparable; record every run with TF_LOG=TRACE", strings.Join(levels, ", "))
+	logged := distinct(runs, func(one run) string { return one.level })
+	warnIf(len(logged) > 1, "the log levels differ (%s), so some spans are not comparable; record every run with TF_LOG=TRACE", strings.Join(logged, ", "))
 	parallelism := distinct(runs, func(one run) int { return one.parallelism })
 	warnIf(len(parallelism) > 1, "-parallelism differs, which changes the wall time and how much calls contend")
 	for _, side := range c.sides() {
@@ -136,7 +136,7 @@ func (c *comparison) warnings(r *Result) []string {
 	warnIf(reasons[reasonRedacted], "only one side is redacted, so REST calls are not comparable; --redact names them alike on both")
 	warnIf(reasons[reasonInferred], "some spans have inferred bounds on one side and logged ones on the other, so they are not comparable")
 	warnIf(reasons[reasonActions], "some resources had different actions on the two sides, such as create and delete, so they are not comparable")
-	warnIf(reasons[reasonUnlogged] && len(levels) < 2, "some spans are on one side only and the other may not log them, so they are not comparable")
+	warnIf(reasons[reasonUnlogged] && len(logged) < 2, "some spans are on one side only and the other may not log them, so they are not comparable")
 	for _, d := range r.Drifts {
 		if d.Medium == Network && d.Factor >= 1+max(c.MinRelative, 0.1) {
 			warnings = append(warnings, c.driftWarning(d))

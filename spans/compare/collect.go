@@ -8,15 +8,24 @@ import (
 	"github.com/tfspan/tfspan/spans"
 )
 
-// Add adds a run. It neither changes the trace nor holds on to it.
-func (r *Runs) Add(t *spans.Trace) { r.collect(t).bookPath(t) }
+// Add adds a run, or a [spans.Group] as one. It neither changes the trace nor holds on to it.
+func (r *Runs) Add(t *spans.Trace) {
+	if t.Root.Kind == spans.Group {
+		r.addEstate(t)
+	} else {
+		r.collect(t).bookPath(t)
+	}
+}
 
-func (r *Runs) collect(t *spans.Trace) *collector {
+func (r *Runs) prepare() {
 	if r.samples == nil {
 		r.samples, r.callers, r.logged = map[key]*sample{}, map[caller]tally{}, map[key]bool{}
 	}
-	root := t.Root
-	c := &collector{Runs: r, instances: map[string]map[string]bool{}, run: run{
+}
+
+// runOf returns what a root says of its run.
+func runOf(root *spans.Span) run {
+	return run{
 		command:     root.Attrs.Str(spans.KeyCommand),
 		level:       root.Attrs.Str(spans.KeyLogLevel),
 		parallelism: int(root.Attrs.Int(spans.KeyParallelism)),
@@ -26,9 +35,15 @@ func (r *Runs) collect(t *spans.Trace) *collector {
 		failed:      root.Failed,
 		untimed:     root.Attrs.Bool(spans.KeyTimesUnreliable),
 		cutShort:    root.Timing == spans.Unfinished || root.Attrs.Bool(spans.KeyInterrupted),
-		headless:    root.Service.Version == "", // which is in a run's first line
+		headless:    root.Kind == spans.Run && root.Service.Version == "", // which is in a run's first line
 		pruned:      root.Attrs.Int(spans.KeyPrunedSpans) > 0,
-	}}
+	}
+}
+
+func (r *Runs) collect(t *spans.Trace) *collector {
+	r.prepare()
+	root := t.Root
+	c := &collector{Runs: r, instances: map[string]map[string]bool{}, run: runOf(root)}
 	c.visit(root, place{})
 	c.wall = root.Duration() - c.approval
 	c.countResources()

@@ -1,7 +1,8 @@
 // Package compare says what changed between two sets of runs: which calls got
 // slower, which are made more often, and whether the change is more than noise.
 //
-// Add each run to a [Runs], then call [Compare].
+// Add each run to a [Runs], then call [Compare]. A [spans.Group] counts as one run,
+// and its units are matched with those of the other side.
 package compare
 
 import (
@@ -48,12 +49,20 @@ type Result struct {
 	// WallComparable says that every run finished the same command and was logged
 	// well enough to time. Otherwise the Effects are no gain or loss of speed.
 	WallComparable bool
+
+	// Units and Chores are set when the runs are each a [spans.Group]. Units are in
+	// order of time added. Groups then pools those that are on both sides.
+	Units  []Unit
+	Chores []Chore
+
+	sides map[string]*comparison // by [Group.Unit]
 }
 
-// Regressions returns the groups that are [Slower] or have [MoreCalls].
+// Regressions returns the groups that are [Slower] or have [MoreCalls], and then
+// the same of each unit and its own groups.
 func (r *Result) Regressions() []Group {
 	var found []Group
-	for _, g := range r.Groups {
+	for g := range r.allGroups {
 		if g.Verdict.isRegression() {
 			found = append(found, g)
 		}
@@ -61,8 +70,23 @@ func (r *Result) Regressions() []Group {
 	return found
 }
 
+func (r *Result) allGroups(yield func(Group) bool) {
+	all := [][]Group{r.Groups}
+	for _, u := range r.Units {
+		all = append(all, []Group{u.Group}, u.Groups)
+	}
+	for _, groups := range all {
+		for _, g := range groups {
+			if !yield(g) {
+				return
+			}
+		}
+	}
+}
+
 // A Group is the spans that do the same work on both sides.
 type Group struct {
+	Unit     string // empty unless it is of one unit alone
 	Provider string // such as "terraform-provider-aws"; empty for Terraform's own work
 	Kind     spans.Kind
 	// Name is the spans' name. Resources, which have a group only where the log
@@ -149,6 +173,8 @@ type pair struct {
 type comparison struct {
 	Options
 	base, next *Runs
+	unit       string
+	pairs      []pair
 	// These are the numbers of tests that p-values are corrected for.
 	callTests, otherTests int
 	paces                 map[Medium]pace
@@ -159,17 +185,43 @@ type comparison struct {
 // Compare compares the runs before a change with those after it. A side with no
 // runs makes every group [NotComparable].
 func Compare(base, next *Runs, opts Options) *Result {
+	var result *Result
+	if len(base.estates)+len(next.estates) > 0 {
+		result = compareEstates(base, next, opts)
+	} else {
+		result = newComparison(base, next, opts).compareAlone()
+	}
+	if result.Inconclusive == nil && !result.isAnyTested() {
+		result.Inconclusive = []string{"nothing could be tested"}
+	}
+	return result
+}
+
+func newComparison(base, next *Runs, opts Options) *comparison {
 	c := &comparison{Options: opts, base: base, next: next, growth: greatestGrowth(base, next), paces: map[Medium]pace{}}
-	pairs := c.pairs()
-	c.callTests, c.otherTests = c.countTests(pairs, true), c.countTests(pairs, false)
-	result := &Result{Base: base.setup(), New: next.setup(), CallChanges: c.callChanges(pairs)}
-	for _, medium := range []Medium{Network, Machine} {
-		if found := c.measurePace(medium, pairs); found.Groups > 0 {
+	c.pairs = c.findPairs()
+	return c
+}
+
+// compareAlone measures the drift and counts the tests from these sides alone.
+func (c *comparison) compareAlone() *Result {
+	countTests(c)
+	for _, medium := range media {
+		if found := c.measurePace(medium); found.Groups > 0 {
 			c.paces[medium] = found
+		}
+	}
+	return c.compare()
+}
+
+func (c *comparison) compare() *Result {
+	result := &Result{Base: c.base.setup(), New: c.next.setup(), CallChanges: c.callChanges(), sides: map[string]*comparison{c.unit: c}}
+	for _, medium := range media {
+		if found, ok := c.paces[medium]; ok {
 			result.Drifts = append(result.Drifts, found.Drift)
 		}
 	}
-	for _, p := range pairs {
+	for _, p := range c.pairs {
 		result.Groups = append(result.Groups, c.group(p))
 	}
 	slices.SortFunc(result.Groups, func(a, b Group) int {
@@ -183,7 +235,7 @@ func Compare(base, next *Runs, opts Options) *Result {
 	return result
 }
 
-func (c *comparison) pairs() []pair {
+func (c *comparison) findPairs() []pair {
 	var pairs []pair
 	for k, base := range c.base.samples {
 		pairs = append(pairs, pair{k, base, cmp.Or(c.next.samples[k], new(sample))})
@@ -202,7 +254,7 @@ func (c *comparison) pairs() []pair {
 }
 
 func (c *comparison) group(p pair) Group {
-	g := Group{Provider: p.provider, Kind: p.kind, Name: p.name, Base: p.base.stats(), New: p.next.stats(), P: 1}
+	g := Group{Unit: c.unit, Provider: p.provider, Kind: p.kind, Name: p.name, Base: p.base.stats(), New: p.next.stats(), P: 1}
 	g.Medium = c.medium(p)
 	g.Drift = c.paces[g.Medium].discount()
 	g.TimeAdded = c.added(g.Base.Total+g.Base.Waited, g.New.Total+g.New.Waited)

@@ -95,7 +95,15 @@ func (c *comparison) conclude(r *Result) {
 	for _, side := range c.sides() {
 		doubtIf(side.any(isPruned), "%s was pruned", side.oneRun())
 	}
-	doubtIf(r.Inconclusive == nil && !slices.ContainsFunc(r.Groups, func(g Group) bool { return g.Verdict.Tested() }), "nothing could be tested")
+}
+
+func (r *Result) isAnyTested() bool {
+	for g := range r.allGroups {
+		if g.Verdict.Tested() {
+			return true
+		}
+	}
+	return false
 }
 
 func (r run) flaw() string {

@@ -30,16 +30,18 @@ type tally struct {
 	fewest, most int // API calls made by one
 }
 
-func (t tally) with(calls int) tally {
+func (t tally) with(calls int) tally { return t.plus(tally{1, calls, calls}) }
+
+func (t tally) plus(other tally) tally {
 	if t.spans == 0 {
-		return tally{1, calls, calls}
+		return other
 	}
-	return tally{t.spans + 1, min(t.fewest, calls), max(t.most, calls)}
+	return tally{t.spans + other.spans, min(t.fewest, other.fewest), max(t.most, other.most)}
 }
 
 // callChanges leaves out a step if any operation that differs has calls that the
 // log ties to no RPC, which might be the missing ones.
-func (c *comparison) callChanges(pairs []pair) (changes []CallChange) {
+func (c *comparison) callChanges() (changes []CallChange) {
 	for sort, base := range c.base.callers {
 		next := c.next.callers[sort]
 		if sort.kind != spans.RPC || !isPerResource(sort.name) || next.spans == 0 {
@@ -48,7 +50,7 @@ func (c *comparison) callChanges(pairs []pair) (changes []CallChange) {
 		change := CallChange{Action: sort.action, Exact: base.fewest == base.most && next.fewest == next.most}
 		change.RPC, change.Type, _ = strings.Cut(sort.name, " ")
 		isSure := true
-		for _, p := range pairs {
+		for _, p := range c.pairs {
 			before, after := share(p.base.calls[sort], base.spans), share(p.next.calls[sort], next.spans)
 			change.Base, change.New = change.Base+before, change.New+after
 			if math.Abs(after-before) >= 0.5 {

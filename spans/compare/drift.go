@@ -21,6 +21,8 @@ const (
 	Machine Medium = "machine" // work that is only computing
 )
 
+var media = []Medium{Network, Machine}
+
 // A Drift is how far the groups of one medium moved alike.
 type Drift struct {
 	Medium Medium
@@ -88,10 +90,10 @@ func steady(observations []observation, paces []float64) []observation {
 }
 
 // measurePace compares every run with the base's usual one, group by group.
-func (c *comparison) measurePace(medium Medium, pairs []pair) pace {
+func (c *comparison) measurePace(medium Medium) pace {
 	base, next := make([][]shift, len(c.base.runs)), make([][]shift, len(c.next.runs))
 	witnesses := 0
-	for _, p := range pairs {
+	for _, p := range c.pairs {
 		// An RPC's time is that of its calls over again.
 		if c.medium(p) != medium || c.obstacle(p) != "" || p.base.holdsCalls() || p.next.holdsCalls() ||
 			min(median(lengths(p.base.timed)), median(lengths(p.next.timed))) < minWitness {

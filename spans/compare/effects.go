@@ -23,6 +23,9 @@ type Effect struct {
 	// [NotComparable] when it stands for work that the sides do not log alike.
 	Verdict Verdict
 	Cause   Cause
+	// Unit is set on a unit's effect. The others of a [spans.Group] are a [Chore]'s,
+	// of kind [spans.Run], and the time between runs, of kind [spans.Group].
+	Unit string
 }
 
 // A balance is what the accounts of one phase say.
@@ -85,6 +88,10 @@ func (c *comparison) effects(groups []Group) []Effect {
 		}
 		effects = append(effects, e)
 	}
+	return rankEffects(effects)
+}
+
+func rankEffects(effects []Effect) []Effect {
 	slices.SortFunc(effects, func(a, b Effect) int {
 		return cmp.Or(cmp.Compare(b.Time.Abs(), a.Time.Abs()),
 			cmp.Compare(a.Provider, b.Provider), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Cause, b.Cause))

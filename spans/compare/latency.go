@@ -24,14 +24,24 @@ const (
 	enoughRuns    = 3
 )
 
-// countTests returns the divisor of Bonferroni's correction as Tarone refined it
+// countTests makes one family of the comparisons' API operations, and one of the rest.
+func countTests(family ...*comparison) {
+	calls, others := familySize(family, true), familySize(family, false)
+	for _, c := range family {
+		c.callTests, c.otherTests = calls, others
+	}
+}
+
+// familySize returns the divisor of Bonferroni's correction as Tarone refined it
 // for discrete tests: a group too small ever to pass cannot raise a false alarm,
 // so it need not make the test harder for the rest.
-func (c *comparison) countTests(pairs []pair, ofCalls bool) int {
+func familySize(family []*comparison, ofCalls bool) int {
 	var best []float64
-	for _, p := range pairs {
-		if (p.kind == spans.HTTP) == ofCalls && c.obstacle(p) == "" {
-			best = append(best, p.bestP())
+	for _, c := range family {
+		for _, p := range c.pairs {
+			if (p.kind == spans.HTTP) == ofCalls && c.obstacle(p) == "" {
+				best = append(best, p.bestP())
+			}
 		}
 	}
 	slices.Sort(best)

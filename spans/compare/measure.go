@@ -28,13 +28,24 @@ type Measurement struct {
 }
 
 // Measure describes a run and its groups, in order of provider, kind and name.
-// Of a pruned trace it measures only the phases.
+// Of a pruned trace it measures only the phases. Of a [spans.Group] it pools the
+// units, and measures the length of each that finished as a group of kind [spans.Run].
 func Measure(t *spans.Trace) (Setup, []Measurement) {
 	var (
-		r     Runs
+		r     = new(Runs)
 		found []Measurement
 	)
-	r.collect(t)
+	if t.Root.Kind == spans.Group {
+		e, _ := newEstate(t, func(part *Runs, run *spans.Trace) { part.collect(run) })
+		r = (&Runs{estates: []*estate{e}}).pool(everyUnit)
+		for _, u := range e.units {
+			if one := u.runs[0]; !isIncomplete(one) {
+				found = append(found, Measurement{Kind: spans.Run, Name: u.name, Count: 1, Typical: one.wall})
+			}
+		}
+	} else {
+		r.collect(t)
+	}
 	for k, s := range r.samples {
 		if len(s.timed) == 0 || s.hasRPCs || k.kind == spans.Resource && r.logs(k.provider, spans.RPC) || k.kind != spans.Phase && r.any(isPruned) {
 			continue
@@ -59,9 +70,22 @@ func Measure(t *spans.Trace) (Setup, []Measurement) {
 }
 
 // Lengths returns the length of each of a group's spans on this side, sorted.
+// Where the side has units, use [Result.Lengths].
 func (r *Runs) Lengths(g Group) []time.Duration {
 	if s := r.samples[g.key()]; s != nil {
 		return slices.Sorted(slices.Values(s.all))
 	}
 	return nil
+}
+
+// Lengths returns the length of each of a group's spans on the two sides, sorted.
+func (r *Result) Lengths(g Group) (base, next []time.Duration) {
+	c := r.sides[g.Unit]
+	switch {
+	case c == nil:
+		return nil, nil
+	case g.Kind == spans.Run:
+		return c.base.walls(), c.next.walls()
+	}
+	return c.base.Lengths(g), c.next.Lengths(g)
 }

@@ -19,6 +19,8 @@ type Runs struct {
 	logged  map[key]bool     // the kinds that each provider has; name is empty
 	// path holds the time on the runs' paths, and work all of it, on a path or not.
 	path, work map[account]time.Duration
+
+	estates []*estate // which have no part in the fields above
 }
 
 // A run is what is kept of a trace besides its samples.
@@ -29,8 +31,8 @@ type run struct {
 	providers      map[spans.Service]bool
 	wall, approval time.Duration
 	// census counts the resources of each type, and the provider processes.
-	census    map[caller]int
-	resources int
+	census           map[caller]int
+	resources, units int
 
 	applies, failed, cutShort, headless, pruned, redacted, untimed bool
 }
@@ -46,6 +48,8 @@ type Setup struct {
 	// Resources is the most instances that a run shows, data sources included.
 	// Below TRACE a log may not show them all.
 	Resources int
+	// Units is the most that a [spans.Group] has, or 0 for single runs.
+	Units int
 	// Wall is the mean length of a run without Approval, its mean time at the prompt.
 	Wall, Approval time.Duration
 }
@@ -61,7 +65,7 @@ func (r *Runs) setup() Setup {
 	for _, one := range r.runs {
 		core[one.core] = true
 		maps.Copy(providers, one.providers)
-		s.Resources = max(s.Resources, one.resources)
+		s.Resources, s.Units = max(s.Resources, one.resources), max(s.Units, one.units)
 		s.Wall += one.wall
 		s.Approval += one.approval
 	}
@@ -105,6 +109,6 @@ func isCutShort(r run) bool   { return r.cutShort }
 func isIncomplete(r run) bool { return r.failed || r.cutShort || r.headless }
 func isBelowTrace(r run) bool { return r.level != "TRACE" }
 func isHeadless(r run) bool   { return r.headless }
-func isQuiet(r run) bool      { return r.level == "INFO" || r.level == "WARN" || r.level == "ERROR" }
+func isQuiet(r run) bool      { return slices.Index(levels, r.level) > slices.Index(levels, "DEBUG") }
 func isApply(r run) bool      { return r.applies }
 func isRedacted(r run) bool   { return r.redacted }

@@ -22,6 +22,13 @@ func WriteComparison(w io.Writer, c render.Comparison) error {
 	changed := section{Digest: render.Digest{Title: "What changed"}}
 	operations := section{Digest: render.Digest{Title: "Other API operations"}}
 	others := section{Digest: render.Digest{Title: "Other work"}}
+	for _, s := range c.Slowdowns {
+		if s.Unit != "" && s.Kind != spans.Run {
+			inUnit := distribution(c, s.Group)
+			inUnit.Name += " in " + s.Unit
+			changed.Plots = append(changed.Plots, inUnit)
+		}
+	}
 	hidden := 0
 	for _, g := range slices.SortedStableFunc(slices.Values(c.Groups), func(a, b compare.Group) int { return cmp.Compare(b.TimeAdded.Abs(), a.TimeAdded.Abs()) }) {
 		s := &others
@@ -39,15 +46,18 @@ func WriteComparison(w io.Writer, c render.Comparison) error {
 		s.Plots = append(s.Plots, distribution(c, g))
 	}
 	p := page{Digest: c.Answer(), Warnings: c.Warnings, Sections: []section{{Digest: c.Verdict()}}}
-	p.Sections = append(p.Sections, slices.DeleteFunc([]section{changed, operations, others}, func(s section) bool { return s.Plots == nil })...)
-	if len(p.Sections) > 1 {
-		p.Sections[1].Note = fmt.Sprintf("A dot is one span, on a logarithmic scale; over %d are thinned evenly. The bar is the median, and a dashed one is where drift alone would put it.", maxDots)
+	for _, t := range c.UnitTables() {
+		p.Sections = append(p.Sections, section{Digest: t.Digest, Head: t.Head(), Rows: t.Rows})
+	}
+	plotted := slices.DeleteFunc([]section{changed, operations, others}, func(s section) bool { return s.Plots == nil })
+	if len(plotted) > 0 {
+		plotted[0].Note = fmt.Sprintf("A dot is one span, on a logarithmic scale; over %d are thinned evenly. The bar is the median, and a dashed one is where drift alone would put it.", maxDots)
 	}
 	runs := section{Digest: render.Digest{Title: "Runs"}, Head: []string{"", "base", "new", ""}, Rows: c.Setups()}
 	if hidden > 0 {
 		runs.Note = fmt.Sprintf("Not plotted: %s. --all plots them.", words.Count(hidden, "lesser group"))
 	}
-	p.Sections = append(p.Sections, runs)
+	p.Sections = slices.Concat(p.Sections, plotted, []section{runs})
 	return p.write(w)
 }
 

@@ -19,8 +19,7 @@ type Comparison struct {
 	*compare.Result
 	Options           compare.Options
 	BaseLogs, NewLogs []string
-	BaseRuns, NewRuns *compare.Runs
-	// All lists every group. JSON always does.
+	// All lists every group. JSON always has those of the whole.
 	All bool
 }
 
@@ -38,6 +37,9 @@ func (c Comparison) Write(w io.Writer, format Format) error {
 		c.Answer().write(p, p.Title)
 	}
 	writeWarnings(p, c.Warnings)
+	for _, t := range c.UnitTables() {
+		t.write(p)
+	}
 	c.writeSetups(p)
 	c.writePhases(p)
 	c.writeCauses(p)
@@ -79,6 +81,9 @@ func (c Comparison) Setups() [][]Phrase {
 		})
 	}
 	row("command", func(s compare.Setup) string { return cmp.Or(strings.Join(s.Commands, ", "), "unknown") })
+	if c.Base.Units+c.New.Units > 0 {
+		row("units", func(s compare.Setup) string { return words.Number(s.Units) })
+	}
 	row("resources", func(s compare.Setup) string {
 		if !slices.Equal(s.LogLevels, []string{"TRACE"}) {
 			return words.Number(s.Resources) + " seen"
@@ -116,7 +121,7 @@ func (c Comparison) writePhases(p *Page) {
 		}
 	}
 	if len(rows) > 0 {
-		p.Heading("Phases")
+		p.Heading(c.pooled("Phases"))
 		p.Table([]Column{{Title: "added", Right: true}, {Title: "phase"}, {Title: "base", Right: true}, {Title: "new", Right: true}, {Title: "verdict"}}, rows)
 	}
 }

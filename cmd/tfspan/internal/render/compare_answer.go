@@ -44,6 +44,9 @@ func (c Comparison) Answer() Digest {
 		}
 	}
 	a := Digest{Title: fmt.Sprintf("Wall time %s: %s", fromTo(base, next), timeChange(c.Base.Wall, c.New.Wall))}
+	if change := c.unitsChange(); change != "" {
+		a.Title = fmt.Sprintf("Wall time %s, but not of the same units: %s", fromTo(base, next), change)
+	}
 	rest := c.New.Wall - c.Base.Wall
 	for _, e := range c.leadingEffects() {
 		a.Items = append(a.Items, append([]Phrase{Bold.Of(signed(e.Time)), Plain(": ")}, c.effect(e)...))
@@ -83,6 +86,8 @@ func (c Comparison) effect(e compare.Effect) []Phrase {
 		return []Phrase{Plain("drift, which moved many groups alike.")}
 	case e.Cause == compare.Scheduling:
 		return []Phrase{Plain("the same work in another order, or with more or less of it at once.")}
+	case c.Units != nil:
+		return c.estateEffect(e)
 	case e.Kind == spans.Run:
 		return []Phrase{Plain("time outside the phases.")}
 	case e.Kind == spans.Phase && e.Verdict == compare.NotComparable:

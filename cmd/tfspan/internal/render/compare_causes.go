@@ -61,6 +61,7 @@ func (c Comparison) writeGroups(p *Page, heading string, groups []compare.Group,
 	if c.All || limit > len(groups) {
 		limit = len(groups)
 	}
+	heading = c.pooled(heading)
 	if c.Base.Runs+c.New.Runs > 2 {
 		heading += ", per run"
 	}

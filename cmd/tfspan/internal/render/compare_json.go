@@ -2,6 +2,7 @@ package render
 
 import (
 	"io"
+	"slices"
 	"time"
 
 	"github.com/tfspan/tfspan/internal/safejson"
@@ -23,10 +24,32 @@ type comparisonJSON struct {
 	Effects        []effectJSON     `json:"effects"`
 	CallChanges    []callChangeJSON `json:"call_changes"`
 	Drift          []driftJSON      `json:"drift"`
+	Units          []unitChangeJSON `json:"units,omitempty"`
+	Chores         []choreJSON      `json:"chores,omitempty"`
 	Groups         []changeJSON     `json:"groups"`
 }
 
+type unitChangeJSON struct {
+	Name    string          `json:"name"`
+	Verdict compare.Verdict `json:"verdict"`
+	Reason  string          `json:"reason,omitempty"`
+	Base    float64         `json:"base_ms"`
+	New     float64         `json:"new_ms"`
+	Added   float64         `json:"added_ms"`
+	Cause   compare.Cause   `json:"cause,omitempty"`
+	Through string          `json:"through,omitempty"`
+	Groups  []changeJSON    `json:"groups"`
+}
+
+type choreJSON struct {
+	Command string    `json:"command"`
+	Added   float64   `json:"added_ms"`
+	Base    statsJSON `json:"base"`
+	New     statsJSON `json:"new"`
+}
+
 type slowdownJSON struct {
+	Unit     string          `json:"unit,omitempty"`
 	Provider string          `json:"provider"`
 	Kind     spans.Kind      `json:"kind"`
 	Name     string          `json:"name"`
@@ -35,6 +58,7 @@ type slowdownJSON struct {
 }
 
 type effectJSON struct {
+	Unit     string          `json:"unit,omitempty"`
 	Provider string          `json:"provider"`
 	Kind     spans.Kind      `json:"kind"`
 	Name     string          `json:"name"`
@@ -73,6 +97,7 @@ type setupJSON struct {
 	LogLevels   []string      `json:"log_levels"`
 	Parallelism []int         `json:"parallelism"`
 	Resources   int           `json:"resources"`
+	Units       int           `json:"units,omitempty"`
 	Wall        float64       `json:"wall_ms"`
 	Approval    float64       `json:"approval_ms"`
 }
@@ -114,28 +139,41 @@ func (c Comparison) writeJSON(w io.Writer) error {
 	out := comparisonJSON{
 		Verdict: "pass", Inconclusive: append([]string{}, c.Inconclusive...), WallComparable: c.WallComparable,
 		Slowdowns: each(c.Slowdowns, func(s compare.Slowdown) slowdownJSON {
-			return slowdownJSON{s.Provider, s.Kind, s.Name, s.Verdict, inMS(s.TimeAdded)}
+			return slowdownJSON{s.Unit, s.Provider, s.Kind, s.Name, s.Verdict, inMS(s.TimeAdded)}
 		}),
 		Base: setupAsJSON(c.Base, c.BaseLogs), New: setupAsJSON(c.New, c.NewLogs),
-		Regressions: len(c.Regressions()), Warnings: append([]string{}, c.Warnings...), Groups: []changeJSON{},
+		Regressions: len(c.Regressions()), Warnings: append([]string{}, c.Warnings...), Groups: each(c.Groups, groupAsJSON),
 		Effects: each(c.Effects, func(e compare.Effect) effectJSON {
-			return effectJSON{e.Provider, e.Kind, e.Name, inMS(e.Time), e.Verdict, e.Cause}
+			return effectJSON{e.Unit, e.Provider, e.Kind, e.Name, inMS(e.Time), e.Verdict, e.Cause}
 		}),
 		CallChanges: each(c.CallChanges, func(c compare.CallChange) callChangeJSON { return callChangeJSON(c) }),
-		Drift:       each(c.Drifts, func(d compare.Drift) driftJSON { return driftJSON(d) }),
+		Units:       each(c.Units, c.unitAsJSON),
+		Chores: each(c.Chores, func(c compare.Chore) choreJSON {
+			return choreJSON{c.Command, inMS(c.TimeAdded), statsAsJSON(c.Base), statsAsJSON(c.New)}
+		}),
+		Drift: each(c.Drifts, func(d compare.Drift) driftJSON { return driftJSON(d) }),
 	}
 	if len(c.Slowdowns) > 0 {
 		out.Verdict = "regression"
 	} else if len(c.Inconclusive) > 0 {
 		out.Verdict = "inconclusive"
 	}
-	for _, g := range c.Groups {
-		out.Groups = append(out.Groups, changeJSON{
-			Provider: g.Provider, Kind: g.Kind, Name: g.Name, Verdict: g.Verdict, Reason: g.Reason, P: g.P, Drift: g.Drift,
-			Added: inMS(g.TimeAdded), Cause: g.Cause, Through: g.Through, Base: statsAsJSON(g.Base), New: statsAsJSON(g.New),
-		})
-	}
 	return writeIndented(w, out)
+}
+
+func groupAsJSON(g compare.Group) changeJSON {
+	return changeJSON{
+		Provider: g.Provider, Kind: g.Kind, Name: g.Name, Verdict: g.Verdict, Reason: g.Reason, P: g.P, Drift: g.Drift,
+		Added: inMS(g.TimeAdded), Cause: g.Cause, Through: g.Through, Base: statsAsJSON(g.Base), New: statsAsJSON(g.New),
+	}
+}
+
+// unitAsJSON has only the groups that changed, without --all: an estate has thousands.
+func (c Comparison) unitAsJSON(u compare.Unit) unitChangeJSON {
+	groups := slices.DeleteFunc(slices.Clone(u.Groups), func(g compare.Group) bool { return g.Cause == "" && !c.All })
+	return unitChangeJSON{
+		u.Name, u.Verdict, u.Reason, inMS(u.Base.Median), inMS(u.New.Median), inMS(u.TimeAdded), u.Cause, u.Through, each(groups, groupAsJSON),
+	}
 }
 
 func writeIndented(w io.Writer, value any) error {
@@ -148,7 +186,7 @@ func setupAsJSON(s compare.Setup, logs []string) setupJSON {
 	return setupJSON{
 		Logs: logs, Runs: s.Runs, Core: servicesAsJSON(s.Core), Providers: servicesAsJSON(s.Providers),
 		Commands: append([]string{}, s.Commands...), LogLevels: append([]string{}, s.LogLevels...),
-		Parallelism: append([]int{}, s.Parallelism...), Resources: s.Resources,
+		Parallelism: append([]int{}, s.Parallelism...), Resources: s.Resources, Units: s.Units,
 		Wall: inMS(s.Wall), Approval: inMS(s.Approval),
 	}
 }

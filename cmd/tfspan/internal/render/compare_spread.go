@@ -12,11 +12,6 @@ import (
 // spreadCells is the width of the sparkline of one side's lengths.
 const spreadCells = 20
 
-// Lengths returns those of a group's spans on each side, sorted.
-func (c Comparison) Lengths(g compare.Group) (base, next []time.Duration) {
-	return c.BaseRuns.Lengths(g), c.NewRuns.Lengths(g)
-}
-
 // writeSpread draws how the lengths on each side are distributed, on one
 // logarithmic scale, for a group whose speed changed.
 func (c Comparison) writeSpread(p *Page, gutter string, g compare.Group) {

@@ -25,18 +25,42 @@ func (c Comparison) Verdict() Digest {
 		item(Plain("No significant slowdown, and no clear rise in calls per resource."))
 	}
 	for _, s := range c.Slowdowns {
-		item((Red | Bold).Of("Regression: "), Code.Of(c.GroupName(s.Group)), Plain(" "+c.regression(s.Group)+"."))
+		item(c.slowdown(s)...)
 	}
 	if len(c.Inconclusive) > 0 {
 		item(Yellow.Of("The sides could not be compared in full: " + strings.Join(c.Inconclusive, ", and ") + "."))
 	}
 	// The largest change is often too few calls to test, and must not hide behind a pass.
-	if i := slices.IndexFunc(c.Groups, func(g compare.Group) bool { return g.Kind != spans.Phase }); i >= 0 {
-		if g := c.Groups[i]; g.Verdict == compare.TooFew && g.Cause != "" && g.TimeAdded > 0 {
-			item(Plain("The largest increase is untested: "), Code.Of(c.GroupName(g)), Plain(", "+signed(g.TimeAdded)+"."))
-		}
+	if g := c.largestIncrease(); g.Verdict == compare.TooFew && g.Cause != "" && g.TimeAdded > 0 {
+		item(slices.Concat([]Phrase{Plain("The largest increase is untested: ")}, c.subject(g), []Phrase{Plain(", " + signed(g.TimeAdded) + ".")})...)
 	}
 	return a
+}
+
+// largestIncrease returns a unit, or else a group within the phases, or else nothing.
+func (c Comparison) largestIncrease() compare.Group {
+	if c.Units != nil {
+		return c.Units[0].Group
+	}
+	if i := slices.IndexFunc(c.Groups, func(g compare.Group) bool { return g.Kind != spans.Phase }); i >= 0 {
+		return c.Groups[i]
+	}
+	return compare.Group{}
+}
+
+// subject names a group in a sentence.
+func (c Comparison) subject(g compare.Group) []Phrase {
+	switch {
+	case g.Kind == spans.Run:
+		return []Phrase{Plain("unit "), Code.Of(g.Unit)}
+	case g.Unit != "":
+		return []Phrase{Code.Of(c.GroupName(g)), Plain(" in "), Code.Of(g.Unit)}
+	}
+	return []Phrase{Code.Of(c.GroupName(g))}
+}
+
+func (c Comparison) slowdown(s compare.Slowdown) []Phrase {
+	return slices.Concat([]Phrase{(Red | Bold).Of("Regression: ")}, c.subject(s.Group), []Phrase{Plain(" " + c.regression(s.Group) + ".")})
 }
 
 // coverage says how many groups were tested, and why the rest were not.
@@ -50,6 +74,9 @@ func (c Comparison) coverage() string {
 	}
 	note := fmt.Sprintf("Tested %s of %s for a change of at least %.4g%% and %s.",
 		words.Number(tested), words.Count(len(c.Groups), "group"), 100*c.Options.MinRelative, words.Duration(c.Options.MinAbsolute))
+	if c.Units != nil {
+		note = fmt.Sprintf("Tested the length of %s of %s. ", words.Number(c.countUnits(func(u compare.Unit) bool { return u.Verdict.Tested() })), words.Count(len(c.Units), "unit")) + note
+	}
 	if n := tally[compare.NotComparable]; n > 0 {
 		note += fmt.Sprintf(" Not comparable: %s.", words.Number(n))
 	}
@@ -63,6 +90,9 @@ func (c Comparison) coverage() string {
 }
 
 func (c Comparison) regression(g compare.Group) string {
+	if g.Kind == spans.Run {
+		return "is slower: " + unitChange(g)
+	}
 	if g.Verdict == compare.MoreCalls {
 		return "is called more often: " + c.callChange(g)
 	}

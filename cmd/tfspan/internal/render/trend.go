@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/trend"
 	"github.com/tfspan/tfspan/internal/words"
+	"github.com/tfspan/tfspan/spans"
 	"github.com/tfspan/tfspan/spans/compare"
 )
 
@@ -179,6 +180,9 @@ func ChangeMark(c trend.Change) string {
 
 // TrackName adds the provider where there is more than one to choose from.
 func (t Trend) TrackName(track *trend.Track) string {
+	if track.Kind == spans.Run {
+		return "unit " + track.Name
+	}
 	if track.Provider != "" && slices.ContainsFunc(t.Tracks, func(other *trend.Track) bool { return other.Provider != "" && other.Provider != track.Provider }) {
 		return shortProvider(track.Provider) + ": " + track.Name
 	}

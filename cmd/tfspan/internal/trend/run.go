@@ -23,10 +23,12 @@ type Group struct {
 
 // A Run is what is kept of a trace: a few numbers for each group.
 type Run struct {
-	setup  compare.Setup
-	start  time.Time
-	attrs  spans.Attrs
-	isDone bool // it neither failed nor was cut short
+	setup compare.Setup
+	start time.Time
+	attrs spans.Attrs
+	// isDone says that it neither failed nor was cut short, and that its log has its start.
+	isDone    bool
+	isUntimed bool
 	// blocks is what its configuration is seen to hold, sorted, one to a line.
 	blocks  unique.Handle[string]
 	cells   []cell
@@ -34,8 +36,6 @@ type Run struct {
 }
 
 func (r *Run) isPruned() bool { return r.attrs.Int(spans.KeyPrunedSpans) > 0 }
-
-func (r *Run) isUntimed() bool { return r.attrs.Bool(spans.KeyTimesUnreliable) }
 
 // A cell is one group in one run.
 type cell struct {
@@ -51,12 +51,21 @@ type cell struct {
 // [0] · ["audit log"]
 var instanceKey = regexp.MustCompile(`\[("([^"\\]|\\.)*"|[^\]]*)\]`)
 
-// NewRun neither changes the trace nor holds on to it.
+// NewRun takes a [spans.Group] as one run. It neither changes the trace nor holds on to it.
 func NewRun(t *spans.Trace) *Run {
 	setup, measurements := compare.Measure(t)
 	r := &Run{
 		setup: setup, start: t.Root.Start, attrs: slices.Concat(t.Resource, t.Root.Attrs),
 		isDone: analysis.OutcomeOf(t) == analysis.Finished, cells: make([]cell, 0, len(measurements)),
+		isUntimed: t.Root.Attrs.Bool(spans.KeyTimesUnreliable),
+	}
+	var blocks []string
+	for _, part := range t.Runs() {
+		r.isDone = r.isDone && analysis.OutcomeOf(part) == analysis.Finished && part.Root.Service.Version != ""
+		r.isUntimed = r.isUntimed || part.Root.Attrs.Bool(spans.KeyTimesUnreliable)
+		if part != t { // the units of an estate may all use one module
+			blocks = append(blocks, part.Root.Attrs.Str(spans.KeyUnit))
+		}
 	}
 	for _, m := range measurements {
 		if m.Kind == spans.HTTP && !slices.Contains(r.callers, m.Provider) {
@@ -69,7 +78,6 @@ func NewRun(t *spans.Trace) *Run {
 			})
 		}
 	}
-	var blocks []string
 	for s := range t.Root.All() {
 		if s.Kind == spans.Resource {
 			blocks = append(blocks, instanceKey.ReplaceAllString(s.Name, ""))

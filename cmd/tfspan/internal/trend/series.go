@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unique"
+
+	"github.com/tfspan/tfspan/spans"
 )
 
 // A Series is runs that did the same work, and so can be set side by side.
@@ -27,7 +29,7 @@ func Separate(runs []*Run) []*Series {
 	for _, r := range slices.SortedStableFunc(slices.Values(runs), func(a, b *Run) int { return a.start.Compare(b.start) }) {
 		own := &Series{
 			Command: strings.Join(r.setup.Commands, ""), LogLevel: strings.Join(r.setup.LogLevels, ""),
-			Place:  cmp.Or(r.attrs.Str("tfspan.unit"), r.attrs.Str("vcs.repository.url.full")),
+			Place:  cmp.Or(r.attrs.Str(spans.KeyUnit), r.attrs.Str("vcs.repository.url.full")),
 			stacks: map[unique.Handle[string]][]string{},
 		}
 		blocks := strings.Split(r.blocks.Value(), "\n")

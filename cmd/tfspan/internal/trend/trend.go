@@ -81,7 +81,7 @@ var ErrNoAttribute = errors.New("no run has that attribute")
 // that a change adds to a run.
 func Follow(s *Series, by string, opts compare.Options) (*Result, error) {
 	h, result := &history{Options: opts, paces: map[compare.Medium]*pace{}}, new(Result)
-	timed := slices.DeleteFunc(slices.Clone(s.Runs), (*Run).isUntimed)
+	timed := slices.DeleteFunc(slices.Clone(s.Runs), func(r *Run) bool { return r.isUntimed })
 	if len(timed) == 0 {
 		return nil, errors.New("the times of every run in the series are unreliable, so there is nothing to follow")
 	}
@@ -130,7 +130,7 @@ func (h *history) warnings(all, timed int, by string, points int) (warnings []st
 	warnIf(timed < all, "left out %s whose times are unreliable", words.Count(all-timed, "run"))
 	warnIf(len(h.runs) < timed, "left out %s with no attribute %s", words.Count(timed-len(h.runs), "run"), by)
 	warnIf(points == 1 && len(h.runs) > 1 && by != ByTime, "every run has the same %s, so there is nothing to follow; try --by time", by)
-	warnIf(undone > 0, "the phases of %s that failed or ended early are left out", words.Count(undone, "run"))
+	warnIf(undone > 0, "left out the phases of %s that failed or had an incomplete log", words.Count(undone, "run"))
 	warnIf(pruned > 0, "only the phases of %s can be followed; save traces without --min-duration", words.Count(pruned, "pruned run"))
 	warnIf(len(slices.Compact(parallelism)) > 1, "-parallelism differs, which changes the wall time and how much calls contend")
 	return warnings
