@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfspan/tfspan/convert/internal/httplog"
 	"github.com/tfspan/tfspan/convert/internal/secret"
+	"github.com/tfspan/tfspan/convert/internal/shape"
 )
 
 // A describer gives requests the text that may go into a span. Like names, it
@@ -25,11 +26,8 @@ func (d *describer) forgetPaths() { d.paths = nil }
 // 192.0.2.145:8006, [::1]:4566, management.azure.com
 var hostShape = regexp.MustCompile(`^(?:[A-Za-z0-9_.-]{1,253}|\[[0-9A-Fa-f:.]+\])(?::\d{1,5})?$`)
 
-// us-gov-west-1
-var regionShape = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]{2,12}){1,3}-\d{1,2}$`)
-
 func (d *describer) request(r *httplog.Request, secrets *secret.Scrubber) *Request {
-	e := &Request{Sent: r.Sent, Name: r.Method, Region: d.names.shaped(r.Region, regionShape)}
+	e := &Request{Sent: r.Sent, Name: r.Method, Region: d.names.shaped(r.Region, shape.Region)}
 	if e.Name == "" || e.Name == httplog.OtherMethod {
 		e.Name = unknownRequest.Name
 	}

@@ -123,6 +123,8 @@ const (
 	Streaming     // a remote operation's output follows
 	PlanShown     // a plan has changes
 	NoChangeShown // a plan has none
+	// OutputFollows is in a scrubbed log, before the output that came as a file of its own.
+	OutputFollows
 )
 
 // Work is the start or the end of something that Terraform does itself.

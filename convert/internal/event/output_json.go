@@ -8,6 +8,9 @@ import (
 	"github.com/tfspan/tfspan/convert/internal/token"
 )
 
+// OutputFollowsType is the type of the line that stands for [OutputFollows].
+const OutputFollowsType = "appendix"
+
 // jsonOutput reads a line of -json output.
 //
 //	{"@module":"terraform.ui",…,"hook":{"resource":{"addr":"aws_iam_role.task",…},"action":"create","id_value":"task"},"type":"apply_complete"}
@@ -27,6 +30,8 @@ func jsonOutput(l *line) Event {
 			node, _ := l.resource(diagnostic.Get("address").Str)
 			return &Failure{Pos: l.Pos, Node: node, Summary: diagnostic.Get("summary").Str, Printed: true}
 		}
+	case OutputFollowsType:
+		return &Milestone{Pos: Pos{Line: l.Line}, Kind: OutputFollows}
 	case "change":
 		switch gjson.Get(l.field("changes"), "operation").Str {
 		case "apply", "destroy":

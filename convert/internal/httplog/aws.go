@@ -23,6 +23,9 @@ func opensAWSFields(text string) bool {
 
 func readAWSFields(m Message) Entry {
 	field := m.Fields.Get
+	if isScrubbed(m.Fields) {
+		return readScrubbed(m)
+	}
 	operation := awsFieldsOperation(m.Fields)
 	pairing := Pairing{Key: token.Hash("aws", operation)}
 	if strings.HasPrefix(m.Text, "HTTP Response") {
@@ -83,7 +86,11 @@ func (r *Request) nameAWS(operation, body string) {
 		return
 	}
 	service, action, _ := strings.Cut(operation, ".")
-	r.Object = awsObject(service, action, body, r.Object)
+	// An API that names its object in the path keeps that.
+	if len(r.Object.Path) == 0 || strings.HasPrefix(body, "Action=") {
+		r.ObjectName = awsObjectName(action, body)
+		r.Object = awsNamed(service, r.ObjectName)
+	}
 	r.Operation, r.Fingerprint = operation, r.Fingerprint^token.Hash(operation)
 	r.Reads = slices.ContainsFunc(awsReadVerbs, func(verb string) bool { return strings.HasPrefix(action, verb) })
 }

@@ -16,15 +16,11 @@ var awsNameSuffixes = []string{
 	"Name", "NamePrefix", "Identifier", "Arn", "ARN", "Url", "Id", "Names", "Ids", "Id.1", "Name.1", "Names.member.1", "Arns.member.1", "Value.1", "Filters",
 }
 
-// awsObject finds the object that an operation's parameters name. An API that
-// names it in the path keeps that.
+// awsObjectName finds the name of an operation's object among its parameters.
 //
 //	Action=GetRole&RoleName=task&Version=2010-05-08
 //	{"ParameterFilters":[{"Key":"Name","Values":["/app/db"]}]}
-func awsObject(service, action, body string, inPath Object) Object {
-	if len(inPath.Path) > 0 && !strings.HasPrefix(body, "Action=") {
-		return inPath
-	}
+func awsObjectName(action, body string) string {
 	name, best := "", math.MaxInt
 	consider := func(key, value string) {
 		if rank, names := awsNameRank(action, key); names && rank < best {
@@ -43,7 +39,10 @@ func awsObject(service, action, body string, inPath Object) Object {
 			consider(key, value)
 		}
 	}
-	return awsNamed(service, name)
+	if unescaped, err := url.QueryUnescape(name); err == nil {
+		return unescaped
+	}
+	return name
 }
 
 // awsNameRank is lower the likelier a parameter is to name an action's object.
@@ -75,9 +74,6 @@ func firstString(value gjson.Result) string {
 // awsNamed returns the object with a name, an ARN or a URL. Calls on one object
 // use any of them, so it goes by the name that they end in.
 func awsNamed(service, name string) Object {
-	if unescaped, err := url.QueryUnescape(name); err == nil {
-		name = unescaped
-	}
 	own := name[strings.LastIndexAny(name, "/:")+1:]
 	if strings.HasPrefix(name, "arn:") || strings.HasPrefix(name, "http") {
 		name = own

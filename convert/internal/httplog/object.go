@@ -111,16 +111,22 @@ func (r *Response) readNames(body string) {
 		return true
 	})
 	for _, link := range links {
-		text := linkPath(link)
-		path := token.NewPath(text)
-		if isOperationPath(text) {
-			r.Starts = path.Last()
+		if isOperationPath(linkPath(link)) {
+			r.announce(link)
 		}
-		// The longest form comes first, and says the most.
-		if path != nil && !slices.ContainsFunc(r.Names, path.SameEnd) {
-			r.Names = append(r.Names, path)
-		}
+		r.addName(link)
 	}
+}
+
+// addName keeps only an object's first name. The longest form comes first, and says the most.
+func (r *Response) addName(link string) {
+	if path := token.NewPath(linkPath(link)); path != nil && !slices.ContainsFunc(r.Names, path.SameEnd) {
+		r.Names, r.Links = append(r.Names, path), append(r.Links, link)
+	}
+}
+
+func (r *Response) announce(operation string) {
+	r.Starts, r.OperationLink = token.NewPath(linkPath(operation)).Last(), operation
 }
 
 // readHeaders takes what a response's headers say of waiting.
@@ -133,7 +139,7 @@ func (r *Response) readHeaders(header func(name string) string) {
 		link = header("Location")
 	}
 	if link != "" {
-		r.Starts = token.NewPath(linkPath(link)).Last()
+		r.announce(link)
 	}
 	r.RetryAfter = time.Duration(shape.Number(header("Retry-After"))) * time.Second
 }

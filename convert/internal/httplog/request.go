@@ -16,6 +16,10 @@ type Request struct {
 	Host      string // with any port
 	Path      string // without the query
 	Region    string
+	Query     string
+	Body      string // or whatever else names what it is about
+	// ObjectName is the text of an Object that has a Service.
+	ObjectName string
 }
 
 // Sent is the part of a request that is safe to keep.
@@ -52,6 +56,7 @@ func NewRequest(method, host, target, body string) *Request {
 		r.Scheme, r.Host, target = scheme, authority[strings.LastIndexByte(authority, '@')+1:], rest[len(authority):]
 	}
 	r.Path = target[:indexOrEnd(target, "?#")]
+	r.Query, r.Body = target[len(r.Path):], body
 	r.Object = restObject(r.Path)
 	r.Tokens, r.Fingerprint = token.NewSet(maxRequestTokens, method, r.Scheme, r.Host, target, body)
 	return r

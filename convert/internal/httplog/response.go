@@ -17,6 +17,9 @@ type Response struct {
 	IsWholeCall bool
 	// BodyFollows is set when the next [Body] is this response's.
 	BodyFollows bool
+	// Body, Links and OperationLink are the log's text of Tokens, Names and Starts.
+	Body, OperationLink string
+	Links               []string
 }
 
 // Received is the part of a response that is safe to keep.
@@ -46,12 +49,12 @@ const (
 )
 
 // A Body is a response's body, logged as a message of its own.
-type Body struct{ text string }
+type Body struct{ Text string }
 
 // AddTo returns what is known of a response with this body.
 func (b *Body) AddTo(r Received) Received {
-	r.Tokens = bodyTokens(b.text)
-	if more := newResponse(r.Pairing, r.Status, "", b.text); more.Throttled || more.NotFound {
+	r.Tokens = bodyTokens(b.Text)
+	if more := newResponse(r.Pairing, r.Status, "", b.Text); more.Throttled || more.NotFound {
 		r.ErrorType, r.Throttled, r.NotFound = more.ErrorType, more.Throttled, more.NotFound
 	}
 	return r
@@ -61,7 +64,7 @@ const maxResponseTokens = 48
 
 // newResponse describes a response. errorHeader is AWS's, and may be empty.
 func newResponse(pairing Pairing, status int, errorHeader, body string) *Response {
-	r := &Response{Received: Received{Pairing: pairing}}
+	r := &Response{Received: Received{Pairing: pairing}, Body: body}
 	if status >= 100 && status <= 599 {
 		r.Status = status
 	}

@@ -61,3 +61,6 @@ func Number(s string) int {
 	}
 	return int(f)
 }
+
+// Region matches the name of one of AWS's, such as us-gov-west-1.
+var Region = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]{2,12}){1,3}-\d{1,2}$`)

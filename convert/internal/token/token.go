@@ -41,9 +41,12 @@ const (
 	minStrongID = 6 // bytes
 )
 
+// WeakMark comes before the pseudonym of a weak id, which is longer than the id.
+const WeakMark = "~"
+
 // NewID splits an id as Terraform printed it.
 func NewID(text string) ID {
-	text = strings.TrimRight(text, "])")
+	text, marked := strings.CutPrefix(strings.TrimRight(text, "])"), WeakMark)
 	path := NewPath(text)
 	// A long id is printed with its middle left out, which breaks two words.
 	if head, tail, cut := strings.Cut(text, "..."); cut {
@@ -51,7 +54,7 @@ func NewID(text string) ID {
 		text = strings.TrimRightFunc(head, inWord) + " " + strings.TrimLeftFunc(tail, inWord)
 		path = NewPath(tail[strings.IndexAny(tail+"/", "/:"):])
 	}
-	return ID{Words: setOf(appendWords(nil, text, maxIDWords)), Path: path, Weak: len(text) < minStrongID}
+	return ID{Words: setOf(appendWords(nil, text, maxIDWords)), Path: path, Weak: marked || len(text) < minStrongID}
 }
 
 // NewSet returns up to limit of the words in texts, and a hash of their sequence.
@@ -129,6 +132,27 @@ func appendWords(words []uint64, text string, limit int) []uint64 {
 		words = append(words, h)
 	}
 	return words
+}
+
+// Unescape returns text as a [Set] and a [Path] read it, but for case.
+func Unescape(text string) string {
+	if !strings.ContainsAny(text, `%\`) {
+		return text
+	}
+	out := make([]byte, 0, len(text))
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		if c == '\\' && i+1 < len(text) && (text[i+1] == '/' || text[i+1] == '"') {
+			continue
+		}
+		if c == '%' || c == '\\' {
+			var length int
+			c, length = unescapeByte(text[i:])
+			i += length - 1
+		}
+		out = append(out, c)
+	}
+	return string(out)
 }
 
 // unescapeByte decodes the %2F, %252F, \u003c, \x05 or \n at the start of s.
