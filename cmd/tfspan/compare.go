@@ -69,6 +69,7 @@ are compared unit with unit.`,
 			if err != nil {
 				return err
 			}
+			warnOfExtension(con, output, string(format.Format))
 			for _, s := range []*side{&base, &next} {
 				if err := s.load(*loader, con); err != nil {
 					return err

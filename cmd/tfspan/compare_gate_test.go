@@ -81,6 +81,7 @@ func TestCompareWritesItsFileAndPutsARegressionFirst(t *testing.T) {
 	if got := readFile(t, comment); r.stdout != "" || !strings.HasPrefix(got, "## Verdict: 1 regression\n") {
 		t.Errorf("printed %q and wrote:\n%s", r.stdout, got)
 	}
+	tfspan("compare", base, next, "-o", comment).want(t, 0, "gets text, not markdown")
 	tfspan("compare", base, next, "-o", base).want(t, 1, "will not overwrite the input")
 }
 

@@ -2,6 +2,8 @@ package main
 
 import (
 	"io"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -41,6 +43,9 @@ with a lane for each -parallelism slot. tfspan does not read those back.`,
 				return err
 			}
 			loader.Mark = true
+			if format == formats.CSV || !strings.EqualFold(filepath.Ext(output), ".json") { // the other two are JSON
+				warnOfExtension(con, output, string(format))
+			}
 			out := files.Outputs{Streams: std, Inputs: in.paths(logs)}
 			return out.Write(output, func(w io.Writer) error {
 				writer := format.NewWriter(w)

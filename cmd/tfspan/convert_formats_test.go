@@ -199,6 +199,10 @@ func TestPerfettoHasALaneForEachSlot(t *testing.T) {
 
 func TestConvertFormatMistakes(t *testing.T) {
 	tfspan("convert", savedV1, "--format=json").want(t, 2, "otlp, csv or perfetto")
+	tfspan("convert", savedV1, "-o", filepath.Join(t.TempDir(), "t.csv")).want(t, 0, "gets otlp, not csv")
+	if r := tfspan("convert", savedV1, "--format=perfetto", "-o", filepath.Join(t.TempDir(), "t.json")).want(t, 0); r.stderr != "" {
+		t.Errorf("a timeline is JSON, but: %s", r.stderr)
+	}
 	for _, format := range []string{"csv", "perfetto"} {
 		if r := tfspan("convert", tempFile(t, "notes.txt", "hello\n"), "--format", format).want(t, 1); r.stdout != "" {
 			t.Errorf("%s of no log is %q", format, r.stdout)

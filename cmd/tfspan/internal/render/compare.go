@@ -24,11 +24,9 @@ type Comparison struct {
 }
 
 // Write writes the comparison. Text leaves the warnings to standard error.
-func (c Comparison) Write(w io.Writer, format Format) error {
-	if format == JSON {
-		return c.writeJSON(w)
-	}
-	p := NewPage(w, format)
+func (c Comparison) Write(w io.Writer, format Format) error { return writeResult(w, format, c) }
+
+func (c Comparison) writePage(p *Page) {
 	// A comment is read from the top, and a terminal is left showing the end.
 	if p.markdown {
 		c.Verdict().write(p, p.Title)
@@ -45,17 +43,6 @@ func (c Comparison) Write(w io.Writer, format Format) error {
 	c.writeCauses(p)
 	if !p.markdown {
 		c.Verdict().write(p, p.Heading)
-	}
-	return p.Flush()
-}
-
-// writeWarnings writes nothing as text, which leaves them to standard error.
-func writeWarnings(p *Page, warnings []string) {
-	if p.markdown && len(warnings) > 0 {
-		p.Heading("Warnings")
-		for _, warning := range warnings {
-			p.Item(Plain(strings.ToUpper(warning[:1]) + warning[1:] + "."))
-		}
 	}
 }
 

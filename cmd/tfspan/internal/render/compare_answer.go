@@ -17,23 +17,6 @@ const (
 	maxCallChanges = 5
 )
 
-// A Digest is a short list of sentences under a title.
-type Digest struct {
-	Title string
-	Items [][]Phrase
-	Note  string // on how to read the items, or ""
-}
-
-func (a Digest) write(p *Page, heading func(string)) {
-	heading(a.Title)
-	for _, item := range a.Items {
-		p.Item(item...)
-	}
-	if a.Note != "" {
-		p.Paragraph(Faint.Of(a.Note))
-	}
-}
-
 // Answer says how much longer the run took, and what explains it.
 func (c Comparison) Answer() Digest {
 	base, next := words.Duration(c.Base.Wall), words.Duration(c.New.Wall)

@@ -14,7 +14,7 @@ import (
 	"github.com/tfspan/tfspan/spans/compare"
 )
 
-// How many groups are listed without --all. The verdict names every regression.
+// How many groups are listed without --all.
 const (
 	maxTimeAdded = 12
 	maxOthers    = 5

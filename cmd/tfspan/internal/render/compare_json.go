@@ -1,11 +1,9 @@
 package render
 
 import (
-	"io"
 	"slices"
 	"time"
 
-	"github.com/tfspan/tfspan/internal/safejson"
 	"github.com/tfspan/tfspan/spans"
 	"github.com/tfspan/tfspan/spans/compare"
 )
@@ -135,7 +133,7 @@ type statsJSON struct {
 	Unfinished  int     `json:"unfinished,omitempty"`
 }
 
-func (c Comparison) writeJSON(w io.Writer) error {
+func (c Comparison) asJSON() any {
 	out := comparisonJSON{
 		Verdict: "pass", Inconclusive: append([]string{}, c.Inconclusive...), WallComparable: c.WallComparable,
 		Slowdowns: each(c.Slowdowns, func(s compare.Slowdown) slowdownJSON {
@@ -158,7 +156,7 @@ func (c Comparison) writeJSON(w io.Writer) error {
 	} else if len(c.Inconclusive) > 0 {
 		out.Verdict = "inconclusive"
 	}
-	return writeIndented(w, out)
+	return out
 }
 
 func groupAsJSON(g compare.Group) changeJSON {
@@ -174,12 +172,6 @@ func (c Comparison) unitAsJSON(u compare.Unit) unitChangeJSON {
 	return unitChangeJSON{
 		u.Name, u.Verdict, u.Reason, inMS(u.Base.Median), inMS(u.New.Median), inMS(u.TimeAdded), u.Cause, u.Through, each(groups, groupAsJSON),
 	}
-}
-
-func writeIndented(w io.Writer, value any) error {
-	encoder := safejson.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }
 
 func setupAsJSON(s compare.Setup, logs []string) setupJSON {

@@ -14,24 +14,6 @@ import (
 // maxUnits is how many are listed in each table without --all.
 const maxUnits = 12
 
-// A Listing is a table under a title, with a note.
-type Listing struct {
-	Digest
-	Columns []Column
-	Rows    [][]Phrase
-}
-
-// Head returns the titles of the columns.
-func (l Listing) Head() []string { return each(l.Columns, func(c Column) string { return c.Title }) }
-
-func (l Listing) write(p *Page) {
-	p.Heading(l.Title)
-	p.Table(l.Columns, l.Rows)
-	if l.Note != "" {
-		p.Paragraph(Faint.Of(l.Note))
-	}
-}
-
 // UnitTables returns those that have rows of: the units on both sides, the others, and the chores.
 func (c Comparison) UnitTables() []Listing {
 	var both, single []compare.Unit

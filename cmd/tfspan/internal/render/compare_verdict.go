@@ -11,6 +11,9 @@ import (
 	"github.com/tfspan/tfspan/spans/compare"
 )
 
+// maxSlowdowns keeps the verdict on a large estate fit for a comment, without --all.
+const maxSlowdowns = 30
+
 // Verdict names each slowdown once, and says how much was tested.
 func (c Comparison) Verdict() Digest {
 	a := Digest{Note: c.coverage()}
@@ -24,7 +27,11 @@ func (c Comparison) Verdict() Digest {
 		a.Title = "Verdict: no regression"
 		item(Plain("No significant slowdown, and no clear rise in calls per resource."))
 	}
-	for _, s := range c.Slowdowns {
+	for i, s := range c.Slowdowns {
+		if i == maxSlowdowns && !c.All {
+			item(Plain(fmt.Sprintf("%s more, all smaller; --all lists them.", words.Number(len(c.Slowdowns)-i))))
+			break
+		}
 		item(c.slowdown(s)...)
 	}
 	if len(c.Inconclusive) > 0 {

@@ -36,16 +36,13 @@ type Trend struct {
 }
 
 // Write writes the trend. Text leaves the warnings to standard error.
-func (t Trend) Write(w io.Writer, format Format) error {
-	if format == JSON {
-		return t.writeJSON(w)
-	}
-	p := NewPage(w, format)
+func (t Trend) Write(w io.Writer, format Format) error { return writeResult(w, format, t) }
+
+func (t Trend) writePage(p *Page) {
 	t.Answer().write(p, p.Title)
 	writeWarnings(p, t.Cautions())
 	t.writeTracks(p)
 	t.writePoints(p)
-	return p.Flush()
 }
 
 // Cautions returns the warnings, and what was left out.

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"io"
 	"time"
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/trend"
@@ -58,14 +57,14 @@ type seriesJSON struct {
 	Followed bool   `json:"followed"`
 }
 
-func (t Trend) writeJSON(w io.Writer) error {
+func (t Trend) asJSON() any {
 	change := func(c trend.Change) trendChangeJSON {
 		return trendChangeJSON{
 			c.Provider, c.Kind, c.Name, t.Points[c.At].Label, c.Verdict,
 			inMS(c.Before), inMS(c.After), inMS(c.Added), c.BaseCalls, c.NewCalls,
 		}
 	}
-	return writeIndented(w, trendJSON{
+	return trendJSON{
 		By:      t.By,
 		Points:  each(t.Points, func(p trend.Point) trendPointJSON { return trendPointJSON{p.Label, p.Runs, inMS(p.Wall), p.Start} }),
 		Changes: each(t.Changes, change), Unconfirmed: each(t.Unconfirmed, change),
@@ -76,5 +75,5 @@ func (t Trend) writeJSON(w io.Writer) error {
 			return seriesJSON{s.Command, s.LogLevel, s.Place, s.Example, len(s.Runs), s == t.Series[t.Chosen]}
 		}),
 		Unread: append([]string{}, t.Unread...), Warnings: append([]string{}, t.Cautions()...),
-	})
+	}
 }
