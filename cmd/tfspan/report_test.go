@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -116,7 +117,7 @@ func TestReportOnTheSample(t *testing.T) {
 		t.Errorf("%d lines, or colour off a terminal:\n%s", lines, text)
 	}
 	saved := tfspan("convert", sampleApply).want(t, 0).stdout
-	if again := tfspanWithInput(saved, "report", "-").want(t, 0).stdout; again != text {
+	if again := tfspanWithInput(saved, "report", "-").want(t, 0).stdout; again != regexp.MustCompile(`.*tfspan show .*\n`).ReplaceAllString(text, "") {
 		t.Errorf("the saved trace gives another report:\n%s", again)
 	}
 }

@@ -31,6 +31,8 @@ type Report struct {
 	// by how much sooner the whole would have ended, the steps of its RunPath are
 	// runs and the time between them, and its Resources are named "unit: address".
 	Estate *Estate
+	// Selection is nil without [Options.Only].
+	Selection *Selection
 
 	// TimesUnreliable says that not even Duration can be relied on. The report
 	// then has no causes, walk or rankings, and nothing is listed as running.
@@ -95,10 +97,17 @@ type Walk struct {
 
 // Analyze analyses a trace that passes [spans.Trace.Validate], with its
 // children in the order of [spans.Trace.Sort].
-func Analyze(trace *spans.Trace) *Report {
+func Analyze(trace *spans.Trace) *Report { return Options{}.Analyze(trace) }
+
+// Analyze is [Analyze] with options.
+func (o Options) Analyze(trace *spans.Trace) *Report {
 	if isEstate(trace) {
-		return analyzeGroup(trace)
+		return o.limit(o.analyzeGroup(trace), trace.Root)
 	}
+	return o.limit(o.analyzeRun(trace), trace.Root)
+}
+
+func (o Options) analyzeRun(trace *spans.Trace) *Report {
 	root := trace.Root
 	detail := detailOf(root)
 	r := &Report{
@@ -113,21 +122,22 @@ func Analyze(trace *spans.Trace) *Report {
 		Duration:    root.Duration(),
 		Outcome:     OutcomeOf(trace),
 		Parallelism: int(root.Attrs.Int(spans.KeyParallelism)),
-		Failures:    failures(root),
+		Failures:    o.failures(root),
 		Running:     running(root),
 		Caveats:     caveats(root, detail),
 		Warnings:    root.Warnings(),
 
 		TimesUnreliable: root.Attrs.Bool(spans.KeyTimesUnreliable),
 	}
+	r.addTotals(root, o)
 	if r.TimesUnreliable {
 		return r.untimed(root, (&findingSource{Report: r, n: newNetwork(root, detail)}).failure())
 	}
 	n := newNetwork(root, detail)
+	n.only = o.Only
 	verdicts, walk := n.verdicts(), lastWalk(n.walks)
 	r.RunPath, r.Causes = n.runPath(), n.causesAmong(verdicts)
 	r.Breakdown = breakdownOf(root, detail)
-	r.addTotals(root)
 	if walk != nil {
 		r.Walk = &Walk{Phase: walk.phase, Duration: walk.duration, CriticalPath: walk.criticalPath()}
 		r.Walk.Predictions, r.Walk.NoPrediction = walk.predict()

@@ -177,8 +177,8 @@ func TestModuleOf(t *testing.T) {
 		`module.a[0].data.t.b`:                    "module.a",
 		`module.a["x\"].module.y."].module.b.t.c`: "module.a.module.b",
 	} {
-		if got := moduleOf(address); got != want {
-			t.Errorf("moduleOf(%s) = %s, want %s", address, got, want)
+		if got := append([]string{RootModule}, modulesOf(address)...); got[len(got)-1] != want {
+			t.Errorf("modulesOf(%s) = %s, want %s", address, got, want)
 		}
 	}
 }

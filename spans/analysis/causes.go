@@ -129,7 +129,7 @@ func (n *network) verdicts() (all []verdict) {
 		}
 	}
 	for _, c := range append(n.chains(), n.moreSlots()...) {
-		if c.Saving >= n.least() {
+		if c.Saving >= n.least() && (n.only == "" || c.Code == codeChain && isUnder(c.Address, n.only)) {
 			all = append(all, verdict{Cause: c})
 		}
 	}
@@ -153,7 +153,11 @@ const maxSubjects = 5
 // candidates starts from the subject with most time on the run's path, widens it
 // for as long as that explains more, and does the same with what is left.
 func (n *network) candidates(m mechanism) (found []candidate) {
-	left := n.stretches[m.code]
+	all := n.stretches[m.code]
+	if n.only != "" {
+		all = slices.DeleteFunc(slices.Clone(all), func(s *stretch) bool { return !isUnder(nameOf(s.resource()), n.only) })
+	}
+	left := all
 	for range maxSubjects {
 		if sum(left, timeOnPath) < n.least()/2 {
 			break
@@ -170,7 +174,6 @@ func (n *network) candidates(m mechanism) (found []candidate) {
 		}
 		left = slices.DeleteFunc(slices.Clone(left), func(s *stretch) bool { return c.scope.key(s) == c.key })
 	}
-	all := n.stretches[m.code]
 	if !m.lastResort || sum(all, timeOnPath) < n.least()/2 || slices.ContainsFunc(found, func(c candidate) bool { return c.saving >= n.least() }) {
 		return found
 	}

@@ -18,10 +18,10 @@ type Failure struct {
 	Unit    string // in a group
 }
 
-func failures(run *spans.Span) []Failure {
+func (o Options) failures(run *spans.Span) []Failure {
 	var failed []*spans.Span
 	for s := range run.All() {
-		if s.Kind == spans.Resource && s.Failed {
+		if s.Failed && o.selects(s) {
 			failed = append(failed, s)
 		}
 	}

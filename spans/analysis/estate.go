@@ -35,7 +35,7 @@ type Unit struct {
 	Commands []string // of its runs, in order
 	Outcome  Outcome  // the worst of them
 	OnPath   bool
-	Span      spans.SpanID // its longest run
+	Span     spans.SpanID // its longest run
 	// Breakdown divides Duration as its runs' own paths are divided.
 	Breakdown []Part
 }
@@ -61,9 +61,9 @@ type Repeat struct {
 	OnPath time.Duration
 }
 
-func analyzeGroup(trace *spans.Trace) *Report {
+func (o Options) analyzeGroup(trace *spans.Trace) *Report {
 	root := trace.Root
-	e := newEstate(trace, Analyze)
+	e := newEstate(trace, o.Analyze)
 	main := slices.MaxFunc(e.members, longerMember)
 	r := &Report{
 		Name: root.Name, Span: root.ID, Service: root.Service, LogLevel: main.LogLevel,
@@ -84,13 +84,16 @@ func analyzeGroup(trace *spans.Trace) *Report {
 			}
 		}
 	}
+	r.addTotals(root, o)
 	if e.isUntimed() {
 		r.TimesUnreliable = true
 		return r.untimed(root, e.ending("failed"))
 	}
 	slices.SortStableFunc(r.Running, func(a, b Activity) int { return cmp.Compare(b.Elapsed, a.Elapsed) })
-	r.addTotals(root)
 	r.Causes, r.RunPath, r.Breakdown, r.Findings = e.causes(), e.runPath(), e.breakdown(), e.findings(r)
+	if o.Only != "" {
+		r.Causes = slices.DeleteFunc(r.Causes, func(c Cause) bool { return c.Address == "" })
+	}
 	r.Estate.Units, r.Estate.CriticalPath, r.Estate.Repeats = e.units(), e.criticalPath(), e.repeats()
 	r.Estate.Between, r.Estate.Outputs = e.timeBetween(), e.timeOnErrands()
 	return r
@@ -112,9 +115,9 @@ func worse(a, b Outcome) Outcome {
 func (e *estate) units() (units []Unit) {
 	for name, spells := range e.spellsOf {
 		var (
-			u    = Unit{Name: name, Outcome: Finished}
-			busy []interval
-			runs []*member
+			u     = Unit{Name: name, Outcome: Finished}
+			busy  []interval
+			runs  []*member
 			spent tally
 		)
 		for _, s := range spells {

@@ -19,6 +19,8 @@ type network struct {
 	labels labels
 	// stretches holds, by code, all the time that a cause could be made of.
 	stretches map[string][]*stretch
+	// only is the address under which causes are looked for, or "" for everywhere.
+	only string
 }
 
 // A stage is a phase, the approval or, if the run has neither, the run. No job

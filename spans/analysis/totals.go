@@ -2,9 +2,7 @@ package analysis
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tfspan/tfspan/spans"
@@ -63,37 +61,64 @@ func (l ledger) groups() (groups []Group) {
 	return groups
 }
 
-func (r *Report) addTotals(run *spans.Span) {
-	resources, modules, types, operations := ledger{}, ledger{}, ledger{}, ledger{}
-	unit := ""
-	for s, parent := range run.All() {
-		typeName := s.Attrs.Str(spans.KeyType)
-		switch {
-		case s.Kind == spans.Run && parent != nil:
-			unit = s.Attrs.Str(spans.KeyUnit) + ": "
-		case s.Attrs.Str(spans.KeyPhase) == spans.PhaseValidate || s.Attrs.Str(spans.KeyPhase) == spans.PhaseInput:
-			// These visit a block once, under an address that no instance may have.
-		case s.Kind == spans.Resource:
-			firstVisit := 0
-			if resources[unit+s.Name] == nil {
-				firstVisit = 1
-			}
-			resources.at(unit+s.Name).add(s.ID, s.Duration(), 1)
-			modules.at(moduleOf(s.Name)).add(s.ID, s.Duration(), firstVisit)
-			if typeName != "" {
-				types.at(typeName).add(s.ID, s.Duration(), firstVisit)
-			}
-		case s.Kind == spans.RPC && isStray(s, parent):
-			types.at(typeName).add(s.ID, s.Duration(), 0)
-		}
-		operations.addCalls(s.Children)
+// totals holds the ledgers of a run or a group.
+type totals struct {
+	Options
+	resources, modules, types, operations ledger
+	unit                                  string // what the names of resources start with
+}
+
+// add takes a span and all under it. isChosen says that its calls count.
+func (t *totals) add(s, parent *spans.Span, isChosen bool) {
+	phase := s.Attrs.Str(spans.KeyPhase)
+	isSelected := t.selects(s)
+	switch {
+	case s.Kind == spans.Run && parent != nil:
+		t.unit = s.Attrs.Str(spans.KeyUnit) + ": "
+	case phase == spans.PhaseValidate || phase == spans.PhaseInput:
+		// These visit a block once, under an address that no instance may have.
+	case isSelected:
+		t.addResource(s)
+	case s.Kind == spans.RPC && isChosen && isStray(s, parent):
+		t.types.at(s.Attrs.Str(spans.KeyType)).add(s.ID, s.Duration(), 0)
 	}
-	r.Resources, r.Types = resources.groups(), types.groups()
-	if len(modules) > 1 || modules[RootModule] == nil {
-		r.Modules = modules.groups()
+	if isChosen || isSelected {
+		t.operations.addCalls(s.Children)
 	}
-	for _, group := range operations.groups() {
-		op := *operations[group.Name]
+	for _, child := range s.Children {
+		t.add(child, s, isChosen || isSelected)
+	}
+}
+
+func (t *totals) addResource(s *spans.Span) {
+	own, firstVisit := t.resources.at(t.unit+s.Name), 0
+	if own.Count == 0 {
+		firstVisit = 1
+	}
+	own.add(s.ID, s.Duration(), 1)
+	modules := modulesOf(s.Name)
+	if len(modules) == 0 {
+		modules = []string{RootModule}
+	} else if !t.ChildModules {
+		modules = modules[len(modules)-1:]
+	}
+	for _, module := range modules {
+		t.modules.at(module).add(s.ID, s.Duration(), firstVisit)
+	}
+	if typeName := s.Attrs.Str(spans.KeyType); typeName != "" {
+		t.types.at(typeName).add(s.ID, s.Duration(), firstVisit)
+	}
+}
+
+func (r *Report) addTotals(root *spans.Span, o Options) {
+	t := totals{Options: o, resources: ledger{}, modules: ledger{}, types: ledger{}, operations: ledger{}}
+	t.add(root, nil, o.Only == "")
+	r.Resources, r.Types = t.resources.groups(), t.types.groups()
+	if len(t.modules) > 1 || t.modules[RootModule] == nil {
+		r.Modules = t.modules.groups()
+	}
+	for _, group := range t.operations.groups() {
+		op := *t.operations[group.Name]
 		r.Operations = append(r.Operations, op)
 		r.Calls += op.Count
 		r.ThrottledCalls += op.Throttled
@@ -126,21 +151,5 @@ func (l ledger) addCalls(siblings []*spans.Span) {
 		case latest != nil && s.Attrs.Str(spans.KeyWaitReason) == spans.WaitBackoff:
 			l.at(cmp.Or(failedAt[s.Start.UnixNano()], latest).Name).Backoff += s.Duration()
 		}
-	}
-}
-
-// module.app["a.b"].
-var moduleCall = regexp.MustCompile(`^(module\.[^.\[]+)(?:\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\])?\.`)
-
-// moduleOf returns an address's module without instance keys, so that every
-// instance of one module block is in one group.
-func moduleOf(address string) string {
-	var calls []string
-	for {
-		match := moduleCall.FindStringSubmatch(address)
-		if match == nil {
-			return cmp.Or(strings.Join(calls, "."), RootModule)
-		}
-		calls, address = append(calls, match[1]), address[len(match[0]):]
 	}
 }

@@ -125,6 +125,11 @@ func (p reportPage) isFull() bool { return p.top > DefaultTop }
 
 // report writes what goes under the headline: the answer, and then what else matters.
 func (p reportPage) report(r *analysis.Report) {
+	defer p.notes(r)
+	if r.Selection != nil && !r.TimesUnreliable {
+		p.selection(r)
+		return
+	}
 	p.answer(r)
 	p.failures(r)
 	p.running(r)
@@ -139,7 +144,6 @@ func (p reportPage) report(r *analysis.Report) {
 		p.runPath(r)
 		p.tables(r)
 	}
-	p.notes(r)
 }
 
 // notes writes the facts, and each warning and caveat that the page lacks so far.

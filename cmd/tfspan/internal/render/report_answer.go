@@ -166,12 +166,13 @@ func (p reportPage) showLine(pt Point, inset string) {
 	if pt.cause == nil {
 		return
 	}
+	const label = "See its log lines: "
 	switch command := p.command(*pt.cause); {
 	case command == "":
 	case p.markdown:
-		p.line(inset + p.show(Code.Of(command)))
+		p.line(inset + label + p.show(Code.Of(command)))
 	default:
-		p.line(indent + inset + p.show(Faint.Of(command)))
+		p.line(indent + inset + p.show(Faint.Of(label+command)))
 	}
 }
 

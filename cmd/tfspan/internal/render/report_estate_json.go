@@ -17,6 +17,7 @@ type estateJSON struct {
 	DurationMS    int64            `json:"duration_ms"`
 	FirstRun      int              `json:"first_run"`
 	LastRun       int              `json:"last_run"`
+	Only          *selectionJSON   `json:"only,omitempty"`
 	Causes        []causeJSON      `json:"causes"`
 	CriticalPath  []unitStepJSON   `json:"critical_path"`
 	OrderInferred bool             `json:"order_inferred"`
@@ -54,12 +55,12 @@ type (
 )
 
 // newEstateJSON takes the number that the group's first run has in "runs".
-func newEstateJSON(firstRun int, r *analysis.Report, show showCommand) estateJSON {
+func newEstateJSON(firstRun int, r *analysis.Report) estateJSON {
 	e := r.Estate
 	return estateJSON{
 		Name: r.Name, Launcher: e.Launcher, Start: r.Start, Outcome: r.Outcome, DurationMS: ms(r.Duration),
-		FirstRun: firstRun, LastRun: firstRun + len(e.Runs) - 1,
-		Causes: causesJSON(r, show), Findings: each(r.Findings, toFinding), Breakdown: partsJSON(r.Breakdown), Caveats: append([]string{}, r.Caveats...),
+		Only: toSelection(r.Selection), FirstRun: firstRun, LastRun: firstRun + len(e.Runs) - 1,
+		Causes: causesJSON(r), Findings: each(r.Findings, toFinding), Breakdown: partsJSON(r.Breakdown), Caveats: append([]string{}, r.Caveats...),
 		OrderInferred: slices.ContainsFunc(e.CriticalPath, isInferred), BetweenMS: ms(e.Between), OutputsMS: ms(e.Outputs),
 		CriticalPath: each(e.CriticalPath, func(s analysis.UnitStep) unitStepJSON {
 			return unitStepJSON{s.Unit, ms(s.Duration), s.WaitedFor, ms(s.Delay), partsJSON(s.Breakdown), idOf(s.Span)}

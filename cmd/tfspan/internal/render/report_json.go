@@ -20,6 +20,7 @@ type runJSON struct {
 	Start          time.Time        `json:"start"`
 	Outcome        analysis.Outcome `json:"outcome"`
 	DurationMS     int64            `json:"duration_ms"`
+	Only           *selectionJSON   `json:"only,omitempty"`
 	Causes         []causeJSON      `json:"causes"`
 	RunPath        []pathStepJSON   `json:"run_path"`
 	Findings       []findingJSON    `json:"findings"`
@@ -49,7 +50,13 @@ type (
 		Advice   string   `json:"advice"`
 		SpanID   string   `json:"span_id"`
 		Unit     string   `json:"unit,omitempty"`
-		Show     string   `json:"show,omitempty"`
+		Address  string   `json:"address,omitempty"`
+	}
+	selectionJSON struct {
+		Address   string     `json:"address"`
+		MS        int64      `json:"ms"`
+		OnPathMS  int64      `json:"on_path_ms"`
+		Breakdown []partJSON `json:"breakdown"`
 	}
 	providerJSON struct {
 		Name    string `json:"name"`
@@ -120,16 +127,16 @@ type (
 )
 
 // newRunJSON returns the report of a log's run, counting from 1.
-func newRunJSON(number int, r *analysis.Report, show showCommand) runJSON {
+func newRunJSON(number int, r *analysis.Report) runJSON {
 	out := runJSON{
-		Run: number, Unit: r.Unit, Name: r.Name, Command: r.Command, Version: r.Service.Version, LogLevel: r.LogLevel,
+		Run: number, Unit: r.Unit, Only: toSelection(r.Selection), Name: r.Name, Command: r.Command, Version: r.Service.Version, LogLevel: r.LogLevel,
 		Start: r.Start, Outcome: r.Outcome, DurationMS: ms(r.Duration), Breakdown: partsJSON(r.Breakdown),
 		Calls: r.Calls, ThrottledCalls: r.ThrottledCalls, Caveats: append([]string{}, r.Caveats...),
 		Resources: each(r.Resources, toGroup), Modules: each(r.Modules, toGroup), Types: each(r.Types, toGroup),
 		Operations: each(r.Operations, func(op analysis.Operation) operationJSON {
 			return operationJSON{toGroup(op.Group), op.Throttled, op.Retries, ms(op.Backoff)}
 		}),
-		Causes: causesJSON(r, show), Findings: each(r.Findings, toFinding),
+		Causes: causesJSON(r), Findings: each(r.Findings, toFinding),
 		Providers: each(r.Providers, func(s spans.Service) providerJSON { return providerJSON(s) }),
 		// Rounding the ends makes the steps add up to the rounded whole.
 		RunPath: each(r.RunPath, func(s analysis.PathStep) pathStepJSON {
@@ -161,10 +168,17 @@ func newRunJSON(number int, r *analysis.Report, show showCommand) runJSON {
 	return out
 }
 
-func causesJSON(r *analysis.Report, show showCommand) []causeJSON {
+func causesJSON(r *analysis.Report) []causeJSON {
 	return each(r.Causes, func(c analysis.Cause) causeJSON {
-		return causeJSON{c.Code, c.Subject, ms(c.Saving), c.Message, append([]string{}, c.Evidence...), c.Advice, idOf(c.Span), c.Unit, show(c)}
+		return causeJSON{c.Code, c.Subject, ms(c.Saving), c.Message, append([]string{}, c.Evidence...), c.Advice, idOf(c.Span), c.Unit, c.Address}
 	})
+}
+
+func toSelection(s *analysis.Selection) *selectionJSON {
+	if s == nil {
+		return nil
+	}
+	return &selectionJSON{s.Address, ms(s.Duration), ms(s.OnPath), partsJSON(s.Breakdown)}
 }
 
 func toFinding(f analysis.Finding) findingJSON {

@@ -17,9 +17,12 @@ import (
 
 // Reports holds the choices of how to write the reports of a LOG.
 type Reports struct {
+	analysis.Options
+	Unit   string // if set, its runs are reported in place of their group
 	Format Format
 	Top    int // rows in each ranking
 	// Show returns the command that prints a cause's evidence, or "". It may be nil.
+	// JSON leaves it out, so as to be the same for a log under any name and for its saved trace.
 	Show func(*convert.Run, analysis.Cause) string
 }
 
@@ -57,14 +60,13 @@ func (o Reports) Write(w io.Writer, runs iter.Seq2[*convert.Run, error]) error {
 		failure error
 		page    = NewPage(w, o.Format)
 	)
-	for run, err := range runs {
+	for r, err := range o.analyze(runs) {
 		if err != nil {
 			failure = err
 			break
 		}
-		r := analysis.Analyze(run.Trace)
-		body := page.draft(func(p *Page) { reportPage{p, o.Top, o.showFor(run)}.report(r) })
-		entries = append(entries, entry{run.Number, Headline(r), indexRow(run.Number, r), body})
+		body := page.draft(func(p *Page) { reportPage{p, o.Top, r.show}.report(r.Report) })
+		entries = append(entries, entry{r.number, Headline(r.Report), indexRow(r), body})
 	}
 	if len(entries) > 1 {
 		page.Title(words.Count(len(entries), "run"))
@@ -90,15 +92,15 @@ func (p *Page) draft(write func(*Page)) []byte {
 	return text.Bytes()
 }
 
-func indexRow(number int, r *analysis.Report) []Phrase {
-	what, cause := Plain(Headline(r)), ""
+func indexRow(r reported) []Phrase {
+	what, cause := Plain(Headline(r.Report)), ""
 	if r.Outcome != analysis.Finished {
 		what.Style = Red
 	}
 	if len(r.Causes) > 0 {
 		cause = fmt.Sprintf("%s, %s: %s", r.Causes[0].Code, words.Duration(r.Causes[0].Saving), r.Causes[0].Subject)
 	}
-	return []Phrase{Plain(fmt.Sprint(number)), Faint.Of(r.Start.Format(startLayout)), what, Plain(cause)}
+	return []Phrase{Plain(fmt.Sprint(r.number)), Faint.Of(r.Start.Format(startLayout)), what, Plain(cause)}
 }
 
 // writeJSON writes {"runs": [...]} and, if there is a group, "group" after it.
@@ -115,19 +117,18 @@ func (o Reports) writeJSON(w io.Writer, runs iter.Seq2[*convert.Run, error]) err
 		number int
 		groups []estateJSON
 	)
-	for run, err := range runs {
+	for whole, err := range o.analyze(runs) {
 		if err != nil {
 			return err
 		}
-		whole, show := analysis.Analyze(run.Trace), o.showFor(run)
-		reports := []*analysis.Report{whole}
-		number = max(number, run.Number-1)
+		reports := []*analysis.Report{whole.Report}
+		number = max(number, whole.number-1)
 		if whole.Estate != nil {
-			reports, groups = whole.Estate.Runs, append(groups, newEstateJSON(number+1, whole, show))
+			reports, groups = whole.Estate.Runs, append(groups, newEstateJSON(number+1, whole.Report))
 		}
 		for _, r := range reports {
 			number++
-			if err := write(before, "    ", newRunJSON(number, r, show)); err != nil {
+			if err := write(before, "    ", newRunJSON(number, r)); err != nil {
 				return err
 			}
 			before = ",\n    "

@@ -14,7 +14,8 @@ import (
 // where slots are a cause, and the largest totals where the causes explain little.
 func (p reportPage) tables(r *analysis.Report) {
 	if p.isFull() {
-		p.breakdown(r)
+		p.breakdown(r.Breakdown, r.Duration)
+		p.Paragraph(Faint.Of(Sharing))
 		p.slowest(Rankings(r, p.top), 0)
 		p.retries(r)
 	} else if !isExplained(r) && r.Outcome != analysis.Failed {
@@ -32,18 +33,18 @@ func (p reportPage) tables(r *analysis.Report) {
 	}
 }
 
-func (p *Page) breakdown(r *analysis.Report) {
+func (p *Page) breakdown(parts []analysis.Part, whole time.Duration) {
 	const barWidth = 30
 	p.Heading("Where the time went")
 	var rows [][]Phrase
 	row := func(label string, spent time.Duration) {
-		bar := strings.Repeat("█", int(barWidth*float64(spent)/float64(r.Breakdown[0].Time)+0.5))
-		rows = append(rows, []Phrase{Plain(words.Duration(spent)), Plain(words.Percent(spent, r.Duration)), Plain(label), Cyan.Of(bar)})
+		bar := strings.Repeat("█", int(barWidth*float64(spent)/float64(parts[0].Time)+0.5))
+		rows = append(rows, []Phrase{Plain(words.Duration(spent)), Plain(words.Percent(spent, whole)), Plain(label), Cyan.Of(bar)})
 	}
-	small := slices.IndexFunc(r.Breakdown, func(part analysis.Part) bool { return part.Time < r.Duration/100 })
+	small := slices.IndexFunc(parts, func(part analysis.Part) bool { return part.Time < whole/100 })
 	var rest time.Duration
-	for i, part := range r.Breakdown {
-		if small >= 0 && small < len(r.Breakdown)-1 && i >= small {
+	for i, part := range parts {
+		if small >= 0 && small < len(parts)-1 && i >= small {
 			rest += part.Time
 		} else {
 			row(categoryLabels[part.Category], part.Time)
@@ -53,7 +54,6 @@ func (p *Page) breakdown(r *analysis.Report) {
 		row("all else", rest)
 	}
 	p.Table(p.titledInMarkdown(Column{"time", true}, Column{"share", true}, Column{Title: "on"}, Column{}), rows)
-	p.Paragraph(Faint.Of(Sharing))
 }
 
 // titledInMarkdown is for a table that needs no head: Markdown must have one.
