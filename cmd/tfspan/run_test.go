@@ -217,3 +217,46 @@ func TestRunRefusesOneFileForTwoOutputs(t *testing.T) {
 	}
 	tfspan(runLine(t, "-o "+os.DevNull+" --html "+os.DevNull, "")...).want(t, 0)
 }
+
+func TestRunKeepsToABudget(t *testing.T) {
+	for _, test := range []struct {
+		flags, steps string
+		status       int
+		want         string
+	}{
+		{"--max-duration 1h", "", 0, "within budget"},
+		{"--max-duration 1h", "-detailed-exitcode exit=2", 2, "within budget"},
+		{"--max-duration 1ns --min-duration 1h", "", 3, "over budget"},
+		{"--max-duration 1ns", "-detailed-exitcode exit=2", 3, "over budget"},
+		{"--max-duration 1ns", "exit=7", 7, "saved the trace"},
+		{"--max-duration 1h", "hang", 1, "cannot tell"},
+		{"--fail-on no_such_cause", "", 2, "there is no code"},
+	} {
+		inJob(t)
+		tfspan(runLine(t, "-o t.jsonl "+test.flags, test.steps)...).want(t, test.status, test.want)
+	}
+	t.Setenv("TF_LOG", "off")
+	tfspan(runLine(t, "-o t.jsonl --fail-on throttling", "")...).want(t, 1, "no run was logged")
+}
+
+func TestRunSendsNothingWhenTheSDKIsDisabled(t *testing.T) {
+	inJob(t)
+	url, requests := okBackend(t)
+	t.Setenv("OTEL_SDK_DISABLED", "True")
+	tfspan(runLine(t, "--strict --endpoint "+url, "")...).want(t, 0, "OTEL_SDK_DISABLED")
+	tfspan(runLine(t, "--strict -o t.jsonl --endpoint "+url, "")...).want(t, 0, "OTEL_SDK_DISABLED", "saved the trace")
+	if left, _ := filepath.Glob("*"); requests.Load() != 0 || len(left) != 1 {
+		t.Errorf("%d requests, and the files are %v", requests.Load(), left)
+	}
+	t.Setenv("OTEL_SDK_DISABLED", "1") // which the specification takes for false
+	tfspan(runLine(t, "--strict --endpoint "+url, "")...).want(t, 0, "tfspan: sent ")
+}
+
+func TestRunLimitsSendingUnlessATimeoutIsSet(t *testing.T) {
+	for value, want := range map[string]time.Duration{"": sendLimit, "0": 0, "120000": 0} {
+		t.Setenv("OTEL_EXPORTER_OTLP_TIMEOUT", value)
+		if got := new(runFlags).sendLimit(); got != want {
+			t.Errorf("with %q the limit is %s", value, got)
+		}
+	}
+}

@@ -198,3 +198,19 @@ func TestInterruptWhileSendingSavesTheTrace(t *testing.T) {
 		t.Errorf("saved %v", saved)
 	}
 }
+
+func TestRunRedactsWithAKeyAndKeepsIt(t *testing.T) {
+	inJob(t)
+	const key = "a key that is long enough to be one"
+	check(t, os.WriteFile("key", []byte(key), 0o600))
+	check(t, os.Mkdir(`x["blue"]`, 0o700))
+	t.Chdir(`x["blue"]`)
+	tfspan(runLine(t, "-o plain.jsonl --redact", "apply done")...).want(t, 0)
+	tfspan(runLine(t, "-o keyed.jsonl --key-file ../key --html ../key", "apply done")...).want(t, 0, "will not overwrite")
+	name := func(path string) string {
+		return findSpan(savedRoot(t, path), func(s *spans.Span) bool { return s.Kind == spans.Resource }).Name
+	}
+	if keyed := name("keyed.jsonl"); keyed == name("plain.jsonl") || strings.Contains(keyed, "blue") || readFile(t, "../key") != key {
+		t.Errorf("the resource is %s", keyed)
+	}
+}

@@ -51,7 +51,7 @@ ends or on Ctrl-C.`,
 	flags.BoolVar(&f.log.Next, "next", false, "pass over the runs that LOG already holds, and wait for another")
 	flags.StringVar(&f.log.UI, "ui", "", "`FILE` to which Terraform's own output is going, which ties calls to resources")
 	flags.Var(&f.timezone, "timezone", "`ZONE` of a log from Terraform 0.14 or older (default this machine's)")
-	addRedactFlag(cmd, &f.log.Redact)
+	addRedactFlags(cmd, &f.log.Redaction)
 	return cmd
 }
 

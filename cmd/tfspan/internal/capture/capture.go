@@ -9,16 +9,17 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
-	"time"
 )
+
+// ownLog is the name of the log, if the user has not said where it goes.
+const ownLog = "terraform.log"
 
 // A Capture is the log and the output of one command.
 type Capture struct {
 	// Env is what to add to the command's environment.
 	Env []string
-	// Stdout and Stderr take a copy of the command's output.
-	Stdout, Stderr *Stream
+	// Output takes a copy of what the command prints.
+	*Output
 	// LogPath is where the log goes. It is the name of Stderr when the user has
 	// asked for the log on standard error.
 	LogPath string
@@ -49,23 +50,19 @@ func Start(log io.Writer, keep bool) (*Capture, error) {
 }
 
 func (c *Capture) start() (err error) {
-	c.Stdout, err = newStream(filepath.Join(c.dir, "terraform.out"), c.keep)
-	if err != nil {
-		return err
-	}
-	c.Stderr, err = newStream(filepath.Join(c.dir, "terraform.err"), c.keep)
+	c.Output, err = c.NewOutput("terraform")
 	if err != nil {
 		return err
 	}
 	if !userChoseLevel() {
 		c.Env = lightLogging()
 	}
-	switch path := os.Getenv("TF_LOG_PATH"); {
-	case path == "" && userChoseLevel(), path == "/dev/stderr":
+	switch path := chosenPath(); path {
+	case stderrPath:
 		c.readStream(c.Stderr)
-	case path == "/dev/stdout":
+	case stdoutPath:
 		c.readStream(c.Stdout)
-	case path == "":
+	case "":
 		return c.readOwnLog()
 	default:
 		return c.readFile(path)
@@ -81,12 +78,12 @@ func (c *Capture) readStream(s *Stream) {
 }
 
 func (c *Capture) readOwnLog() error {
-	path := filepath.Join(c.dir, "terraform.log")
+	path := filepath.Join(c.dir, ownLog)
 	c.Env = append(c.Env, "TF_LOG_PATH="+path)
 	if c.keep {
 		return c.readFile(path)
 	}
-	stop, err := readPipe(path, c.backlog)
+	stop, err := readPipe(path, c.backlog, true)
 	if err != nil {
 		return c.readFile(path)
 	}
@@ -118,17 +115,11 @@ func create(path string) (*os.File, error) {
 // LogsToStderr reports whether the log is part of the command's standard error.
 func (c *Capture) LogsToStderr() bool { return c.LogPath == c.Stderr.Name() }
 
-// Output returns what the command has printed from start on, less any stream
-// that is the log.
-func (c *Capture) Output(start time.Time) io.Reader {
-	var parts []io.Reader
-	for _, stream := range []*Stream{c.Stdout, c.Stderr} {
-		if stream.Name() != c.LogPath {
-			parts = append(parts, stream.since(start), strings.NewReader("\n"))
-		}
-	}
-	return io.MultiReader(parts...)
-}
+// OwnsLog reports whether the log goes to no place of the user's.
+func (c *Capture) OwnsLog() bool { return c.LogPath == filepath.Join(c.dir, ownLog) }
+
+// Dir returns a private directory that goes when the capture does.
+func (c *Capture) Dir() string { return c.dir }
 
 // Stop is called once, when the command has ended. It returns when all of the
 // log has been passed on.
@@ -137,14 +128,8 @@ func (c *Capture) Stop() error {
 	return c.stopReading()
 }
 
-// Keep closes the files and leaves them.
-func (c *Capture) Keep() {
-	c.Stdout.close()
-	c.Stderr.close()
-}
-
 // Remove deletes the files. A log at the user's own TF_LOG_PATH stays.
 func (c *Capture) Remove() error {
-	c.Keep()
+	c.Close()
 	return os.RemoveAll(c.dir)
 }

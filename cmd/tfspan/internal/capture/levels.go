@@ -6,6 +6,16 @@ import (
 	"strings"
 )
 
+const stdoutPath, stderrPath = "/dev/stdout", "/dev/stderr"
+
+// chosenPath returns where the user expects the log, or "" for nowhere.
+func chosenPath() string {
+	if !isSet("TF_LOG_PATH") && userChoseLevel() {
+		return stderrPath
+	}
+	return os.Getenv("TF_LOG_PATH")
+}
+
 func userChoseLevel() bool {
 	return slices.ContainsFunc([]string{"TF_LOG", "TF_LOG_CORE", "TF_LOG_PROVIDER"}, isSet)
 }

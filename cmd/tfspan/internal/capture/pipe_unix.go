@@ -22,12 +22,13 @@ const (
 )
 
 // readPipe makes path a named pipe, so that the log never reaches the disk, and
-// copies from it until stop is called.
+// copies from it until stop is called. Only a pipe that is alone is enlarged,
+// since Linux limits what all of a user's pipes hold together.
 //
 // Terraform opens its log for reading too, so with us gone it would not get an
 // error but block once the pipe was full. A standby then empties the pipe until
 // its last writer has gone, and deletes the directory.
-func readPipe(path string, to io.Writer) (stop func() error, err error) {
+func readPipe(path string, to io.Writer, alone bool) (stop func() error, err error) {
 	if err := unix.Mkfifo(path, 0o600); err != nil {
 		return nil, err
 	}
@@ -62,7 +63,7 @@ func readPipe(path string, to io.Writer) (stop func() error, err error) {
 	undo = append(undo, func() { _ = unix.Close(writer) }, drainer.TakeOver) // for what the command leaves running
 
 	wait := func(stopped <-chan struct{}) { nap(pipeInterval, stopped) }
-	if roomy := enlarge(reader); !roomy {
+	if roomy := alone && enlarge(reader); !roomy {
 		wait = func(<-chan struct{}) {
 			_, _ = unix.Poll([]unix.PollFd{{Fd: int32(reader), Events: unix.POLLIN}}, int(pipeInterval.Milliseconds()))
 		}

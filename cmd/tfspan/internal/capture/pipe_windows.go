@@ -5,4 +5,6 @@ import (
 	"io"
 )
 
-func readPipe(string, io.Writer) (stop func() error, err error) { return nil, errors.ErrUnsupported }
+func readPipe(string, io.Writer, bool) (stop func() error, err error) {
+	return nil, errors.ErrUnsupported
+}

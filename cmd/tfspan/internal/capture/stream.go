@@ -13,7 +13,7 @@ import (
 type Stream struct {
 	file *os.File
 	copy io.Writer // the file, unless it will never be read
-	log  io.Writer // takes the stream too, if it is the log
+	log  io.Writer // takes the stream too, if it is the log, or is nil
 
 	mu    sync.Mutex
 	size  int64
@@ -30,14 +30,16 @@ func newStream(path string, keep bool) (*Stream, error) {
 	if err == nil && !keep {
 		_ = os.Remove(path) // it then ends with this process, except on Windows
 	}
-	return &Stream{file: file, copy: file, log: io.Discard}, err
+	return &Stream{file: file, copy: file}, err
 }
 
 // Name returns the path of the copy.
 func (s *Stream) Name() string { return s.file.Name() }
 
 func (s *Stream) Write(data []byte) (int, error) {
-	_, _ = s.log.Write(data)
+	if s.log != nil {
+		_, _ = s.log.Write(data)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if now := time.Now(); len(s.marks) == 0 || now.Sub(s.marks[len(s.marks)-1].time) >= time.Millisecond {
@@ -57,11 +59,4 @@ func (s *Stream) since(start time.Time) io.Reader {
 		offset = s.marks[i].offset
 	}
 	return io.NewSectionReader(s.file, offset, s.size-offset)
-}
-
-// close accepts a stream that was never opened.
-func (s *Stream) close() {
-	if s != nil {
-		_ = s.file.Close()
-	}
 }

@@ -30,6 +30,8 @@ type Command struct {
 	Signalled func()
 	// Aside is told where the command's lines end.
 	Aside *Aside
+	// System may be nil.
+	System *syscall.SysProcAttr
 }
 
 // A Result tells how a command ended.
@@ -38,6 +40,8 @@ type Result struct {
 	// Status is the exit status as a shell gives it: 128 plus the number of a
 	// signal that killed the command.
 	Status int
+	// Signal is that signal, or 0.
+	Signal syscall.Signal
 	// OutputErr is the first failure to pass output on, other than a closed pipe.
 	OutputErr error
 }
@@ -55,7 +59,7 @@ func (c *Command) run(forwarder *forwarder) (Result, error) {
 	if errors.Is(cmd.Err, exec.ErrDot) { // the user's PATH asks for it, as in a shell
 		cmd.Err = nil
 	}
-	cmd.Env, cmd.Stdin, cmd.WaitDelay = c.Env, c.Stdin, lingerTime
+	cmd.Env, cmd.Stdin, cmd.SysProcAttr, cmd.WaitDelay = c.Env, c.Stdin, c.System, lingerTime
 
 	stdout, err := newRelay(c.Stdout, c.StdoutCopy, c.Aside)
 	if err != nil {
@@ -90,7 +94,7 @@ func (c *Command) run(forwarder *forwarder) (Result, error) {
 
 	result.Status = cmd.ProcessState.ExitCode()
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		result.Status = 128 + int(status.Signal())
+		result.Signal, result.Status = status.Signal(), 128+int(status.Signal())
 	}
 	for _, r := range relays {
 		result.OutputErr = errors.Join(result.OutputErr, r.err)

@@ -30,6 +30,10 @@ type Delivery struct {
 
 	// These are files for the trace, the report and the page, or "".
 	Output, Summary, HTML string
+	// Inputs are files that none of those may overwrite.
+	Inputs []string
+	// NeverSend leaves the Sender unused. Without an Output the trace is then lost.
+	NeverSend bool
 
 	// SendLimit is the longest that sending may take, or 0 for no limit.
 	SendLimit time.Duration
@@ -79,8 +83,13 @@ func (d *Delivery) try(part func() error) (ok bool) {
 }
 
 func (d *Delivery) saveAndSend(ctx context.Context, runs []*convert.Run) {
+	if d.NeverSend && (d.Output == "" || !d.Sender.IsDefault()) {
+		d.Console.Notef("sent nothing, since OTEL_SDK_DISABLED is true")
+	}
 	if d.Output == "" {
-		d.rescue(d.send(ctx, runs))
+		if d.sends() {
+			d.rescue(d.send(ctx, runs))
+		}
 		return
 	}
 	saved := d.save(d.Output, runs)
@@ -96,7 +105,7 @@ func (d *Delivery) saveAndSend(ctx context.Context, runs []*convert.Run) {
 }
 
 // sends reports whether the runs go to a backend.
-func (d *Delivery) sends() bool { return d.Output == "" || !d.Sender.IsDefault() }
+func (d *Delivery) sends() bool { return !d.NeverSend && (d.Output == "" || !d.Sender.IsDefault()) }
 
 // rescue saves runs in the working directory, or failing that the temporary one.
 func (d *Delivery) rescue(runs []*convert.Run) {
@@ -141,7 +150,7 @@ func (d *Delivery) save(path string, runs []*convert.Run) (saved bool) {
 	})
 }
 
-// outputs guards the one input that a job has: a log file of the user's own.
+// outputs also guards a log file of the user's own.
 func (d *Delivery) outputs() files.Outputs {
-	return files.Outputs{Streams: d.Streams, Inputs: []string{os.Getenv("TF_LOG_PATH")}, HoldsSignals: true}
+	return files.Outputs{Streams: d.Streams, Inputs: append([]string{os.Getenv("TF_LOG_PATH")}, d.Inputs...), HoldsSignals: true}
 }

@@ -1,5 +1,5 @@
-// Package job runs Terraform, or a script that runs it, with logging on, and
-// converts the log as it is written.
+// Package job runs Terraform, or Terragrunt or a script that runs it, with logging
+// on, and converts the log as it is written.
 package job
 
 import (
@@ -10,14 +10,14 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"slices"
-	"strconv"
-	"strings"
 	"sync"
+	"time"
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/child"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/edit"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/shim"
 	"github.com/tfspan/tfspan/convert"
 )
 
@@ -32,8 +32,10 @@ type Job struct {
 	NeedsLog bool
 	// KeepLog leaves the log and the output on disk.
 	KeepLog bool
-	// Redact applies [spans.Trace.Redact] to every run.
-	Redact bool
+	// Redaction is applied to every run.
+	Redaction edit.Redaction
+	// Join names the one trace that the runs make, or is "" for a trace each.
+	Join string
 	// Aside is standard error for as long as the command runs.
 	Aside *child.Aside
 	// Companions run beside the command if it has a log. Each must return soon
@@ -84,7 +86,7 @@ func (j Job) Run() (*Result, error) {
 	if ended.OutputErr != nil {
 		j.Console.Notef("some of the command's output was lost: %v", ended.OutputErr)
 	}
-	process := convert.Process{Start: ended.Start, End: ended.End, ExitCode: ended.Status, Failed: isFailure(ended.Status, j.Args)}
+	process := processOf(ended.Start, ended.End, ended.Status, shim.HasDetailedExitCode(j.Args))
 	return &Result{Process: process, job: j, live: live}, nil
 }
 
@@ -100,6 +102,10 @@ func (j Job) runCommand(live *Live) (child.Result, error) {
 	c.Env, c.Signalled = append(c.Env, live.captured.Env...), live.noteSignal
 	c.StdoutCopy, c.StderrCopy = live.captured.Stdout, live.captured.Stderr
 	c.Merged = c.Merged && !live.captured.LogsToStderr()
+	if live.group != nil {
+		args, env := live.group.install(live.captured)
+		c.Args, c.Env = args, append(c.Env, env...)
+	}
 
 	var companions sync.WaitGroup
 	defer companions.Wait()
@@ -127,15 +133,9 @@ func guard(work func()) (err error) {
 	return nil
 }
 
-// isFailure knows that under -detailed-exitcode, 2 means a plan with changes.
-func isFailure(status int, args []string) bool {
-	words := strings.Fields(strings.Join(args, " ") + " " + os.Getenv("TF_CLI_ARGS") + " " + os.Getenv("TF_CLI_ARGS_plan"))
-	detailed := slices.ContainsFunc(words, func(word string) bool {
-		name, value, hasValue := strings.Cut(strings.TrimLeft(strings.Trim(word, `"';`), "-"), "=")
-		on, _ := strconv.ParseBool(value)
-		return name == "detailed-exitcode" && (on || !hasValue)
-	})
-	return status != 0 && (status != 2 || !detailed)
+// processOf knows that under -detailed-exitcode, 2 means a plan with changes.
+func processOf(start, end time.Time, status int, detailed bool) convert.Process {
+	return convert.Process{Start: start, End: end, ExitCode: status, Failed: status != 0 && (status != 2 || !detailed)}
 }
 
 func innermost(err error) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/child"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/shim"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -115,7 +116,7 @@ func TestIsFailure(t *testing.T) {
 		{2, "", "-input=false -detailed-exitcode", false},
 	} {
 		t.Setenv("TF_CLI_ARGS_plan", test.env)
-		if got := isFailure(test.status, []string{"terraform", test.arg}); got != test.want {
+		if got := processOf(time.Time{}, time.Time{}, test.status, shim.HasDetailedExitCode([]string{"terraform", test.arg})).Failed; got != test.want {
 			t.Errorf("%+v: got %v", test, got)
 		}
 	}

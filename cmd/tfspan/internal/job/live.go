@@ -3,74 +3,43 @@ package job
 import (
 	"errors"
 	"io"
-	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/activity"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/capture"
-	"github.com/tfspan/tfspan/cmd/tfspan/internal/edit"
 	"github.com/tfspan/tfspan/convert"
 )
 
 // A Live is the log of a command that is running. Its methods may be called from
 // several goroutines.
 type Live struct {
-	captured    *capture.Capture
-	redact      bool
-	signalled   chan struct{}
-	interrupted atomic.Bool
-
-	mu     sync.Mutex
-	stream *convert.Stream
-	ended  []*convert.Run
-	grew   time.Time
-	err    error // why no more is converted
-
-	// The stream reads these when it is closed.
-	output  struct{ io.Reader }
-	process convert.Process
+	captured  *capture.Capture
+	log       *feed  // the one that the command is given
+	group     *group // nil unless the runs are joined
+	signalled chan struct{}
 }
 
 func (j Job) startCapture() (_ *Live, err error) {
-	l := &Live{redact: j.Redact, signalled: make(chan struct{}, 1)}
-	l.stream = convert.NewStream(convert.Options{Name: LogName, Timezone: time.Local, UI: &l.output, Process: &l.process})
-	l.captured, err = capture.Start(logWriter{l}, j.KeepLog)
+	l := &Live{signalled: make(chan struct{}, 1)}
+	l.log = newFeed(func(start time.Time) io.Reader { return l.captured.Since(start) }, j.Redaction.Apply)
+	log := io.Writer(l.log)
+	if j.Join != "" {
+		l.group, err = newGroup(j, l.log)
+		if err != nil {
+			return nil, err
+		}
+		log = l.group
+	}
+	l.captured, err = capture.Start(log, j.KeepLog)
 	if err != nil {
-		_ = l.stream.Close()
+		_ = l.log.stream.Close()
 		return nil, err
 	}
 	return l, nil
 }
 
-type logWriter struct{ *Live }
-
-func (l logWriter) Write(chunk []byte) (n int, err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.grew = time.Now()
-	if l.err == nil {
-		panicked := guard(func() {
-			n, err = l.stream.Write(chunk)
-			l.ended = append(l.ended, l.cleared(l.stream.Ended()...)...)
-		})
-		l.err = errors.Join(err, panicked)
-	}
-	return n, l.err
-}
-
-func (l *Live) cleared(runs ...*convert.Run) []*convert.Run {
-	if l.redact {
-		for _, run := range runs {
-			run.Trace.Redact()
-		}
-	}
-	return runs
-}
-
 func (l *Live) noteSignal() {
-	l.interrupted.Store(true)
+	l.log.interrupted.Store(true)
 	select {
 	case l.signalled <- struct{}{}:
 	default:
@@ -81,73 +50,40 @@ func (l *Live) noteSignal() {
 // companion.
 func (l *Live) Signalled() <-chan struct{} { return l.signalled }
 
-// Runs returns the runs so far, with what is unfinished drawn up to the present.
-// They must not be changed. The runs that ended before an error come without it,
-// which [Result.TakeRuns] gives.
+// Runs returns the runs so far, or their group, with what is unfinished drawn up to
+// the present. It is for one companion, which must not change them. The runs that
+// ended before an error come without it, which [Result.TakeRuns] gives.
 func (l *Live) Runs() []*convert.Run {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	runs := slices.Clone(l.ended)
-	if last, _ := l.last(l.stream.Snapshot); last != nil {
-		activity.Snapshot{Run: last, Grew: l.grew}.Extend()
-		if l.interrupted.Load() {
-			edit.MarkInterrupted(last.Trace)
-		}
-		runs = append(runs, l.cleared(last)...)
+	if l.group != nil {
+		return l.group.soFar()
 	}
-	return runs
+	return l.log.runs()
 }
 
-// Status returns what the last run is doing at present.
+// Status returns what the last run is doing at present, or all the runs of a group.
 func (l *Live) Status() activity.Status {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	last, _ := l.last(l.stream.Glance)
-	if last == nil {
-		return activity.Status{}
+	if l.group != nil {
+		return l.group.status()
 	}
-	return activity.Snapshot{Run: l.cleared(last)[0], Grew: l.grew}.Status()
+	return l.log.status()
 }
 
-// last returns the last run, or nil. In a script of several runs, what was
-// printed before it began is not its own, such as another run's errors.
-func (l *Live) last(build func(output io.Reader) (*convert.Run, error)) (*convert.Run, error) {
-	if l.err != nil {
-		return nil, l.err
-	}
-	var start time.Time
-	if len(l.ended) > 0 {
-		bare, err := l.stream.Glance(nil)
-		if bare == nil {
-			return nil, err
-		}
-		start = bare.Trace.Root.Start
-	}
-	return build(l.captured.Output(start))
-}
-
-// finish returns every run, once all of the log is read. Only a command of one
-// run gives that run its start and status.
+// finish is called once, when the command has ended.
 func (l *Live) finish(process convert.Process) ([]*convert.Run, error) {
-	if l.err != nil {
-		return l.ended, l.err
+	readErr := l.captured.Stop()
+	finish := l.log.finish
+	if l.group != nil {
+		finish = l.group.finish
 	}
-	l.output.Reader, l.process = l.captured.Output(time.Time{}), process
-	if len(l.ended) == 0 {
-		err := l.stream.Close()
-		return l.cleared(l.stream.Ended()...), err
+	runs, err := finish(&process)
+	if errors.Is(err, convert.ErrNotALog) {
+		err = errNoLog
 	}
-	defer l.stream.Close()
-	last, err := l.last(l.stream.Snapshot)
-	if last == nil {
-		return l.ended, err
-	}
-	return append(l.ended, l.cleared(last)...), err
+	return runs, errors.Join(readErr, err)
 }
 
 // discard is for a command that did not start.
 func (l *Live) discard() error {
-	err := l.captured.Stop()
 	_, _ = l.finish(convert.Process{})
-	return errors.Join(err, l.captured.Remove())
+	return l.captured.Remove()
 }

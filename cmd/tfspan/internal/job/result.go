@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tfspan/tfspan/cmd/tfspan/internal/edit"
 	"github.com/tfspan/tfspan/convert"
 )
 
@@ -21,20 +20,12 @@ func (r *Result) TakeRuns() (runs []*convert.Run, err error) {
 		return nil, nil
 	}
 	defer func() { err = errors.Join(err, r.release()) }() // also on a panic
-	readErr := r.live.captured.Stop()
 	runs, err = r.live.finish(r.Process)
-	if errors.Is(err, convert.ErrNotALog) {
-		err = errNoLog
-	}
-	err = errors.Join(readErr, err)
 	if len(runs) == 0 {
 		return nil, fmt.Errorf("no trace: %w", err)
 	}
 	for _, run := range runs {
 		r.job.Console.Warn(run.Warnings...)
-	}
-	if r.live.interrupted.Load() {
-		edit.MarkInterrupted(runs[len(runs)-1].Trace)
 	}
 	return runs, err
 }
@@ -44,7 +35,11 @@ func (r *Result) release() error {
 	if !r.job.KeepLog {
 		return captured.Remove()
 	}
-	captured.Keep()
+	captured.Close()
+	if g := r.live.group; g != nil && len(g.members) > 0 {
+		r.job.Console.Notef("kept each run's log and output, which hold secrets, in %s", captured.Dir())
+		return nil
+	}
 	r.job.Console.Notef("kept the log and the output, which hold secrets: %s --ui %s", captured.LogPath, captured.Stdout.Name())
 	return nil
 }

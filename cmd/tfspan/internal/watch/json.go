@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/activity"
+	"github.com/tfspan/tfspan/internal/safejson"
 	"github.com/tfspan/tfspan/spans/analysis"
 )
 
@@ -56,7 +57,7 @@ func (j *JSONLines) write(s activity.Status, report json.RawMessage) error {
 	for i := range line.Running {
 		line.Running[i].Address, line.Running[i].Name = line.Running[i].Name, ""
 	}
-	return json.NewEncoder(j.Out).Encode(line)
+	return safejson.NewEncoder(j.Out).Encode(line)
 }
 
 func tasksJSON(tasks []activity.Task) []taskJSON {

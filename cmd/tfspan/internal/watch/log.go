@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/activity"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/edit"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/follow"
 	"github.com/tfspan/tfspan/convert"
@@ -17,9 +18,9 @@ import (
 // LogOptions say how to read a log.
 type LogOptions struct {
 	// UI is a file with Terraform's output, which need not exist yet, or "".
-	UI       string
-	Timezone *time.Location
-	Redact   bool
+	UI        string
+	Timezone  *time.Location
+	Redaction edit.Redaction
 	// Next passes over the runs that the log holds when it is first read.
 	Next bool
 }
@@ -109,8 +110,6 @@ func (l *Log) take(build func(ui io.Reader) (*convert.Run, error)) (activity.Sna
 	if run == nil || run.Number <= l.passed {
 		return activity.Snapshot{}, err
 	}
-	if l.Redact {
-		run.Trace.Redact()
-	}
+	l.Redaction.Apply(run.Trace)
 	return activity.Snapshot{Run: run, Grew: l.grew}, err
 }

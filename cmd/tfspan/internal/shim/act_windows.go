@@ -1,0 +1,4 @@
+package shim
+
+// ActIfShim does nothing, since [Install] makes no shims on Windows.
+func ActIfShim() {}
