@@ -88,6 +88,8 @@ func (x *spanIndex) addSpan(from ptrace.Span, service spans.Service, resource sp
 	case s.Kind == "":
 		x.foreign = true
 		return nil
+	case s.Name == "" || s.Timing == "" || !s.End.After(s.Start): // refused now, before millions are held
+		return damaged(fmt.Errorf("span %s has no name, timing or length", s.ID))
 	case len(s.Attrs)+len(resource) > maxAttrs:
 		return pastLimit("span %s and its resource have more than %d attributes", s.ID, maxAttrs)
 	case slices.ContainsFunc(s.Attrs, func(a spans.Attr) bool { return a.Key == "" }):

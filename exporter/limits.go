@@ -8,8 +8,9 @@ import (
 	"github.com/tfspan/tfspan/internal/textfile"
 )
 
-// MaxSavedSpans is the most spans that [Read] takes in one trace.
-const MaxSavedSpans = 1_000_000
+// MaxSavedSpans is the most spans that [Read] takes in one trace. It is above
+// the limit that conversion puts on a run.
+const MaxSavedSpans = 2_500_000
 
 // limits bound what reading a saved trace can cost. A record is one JSON value,
 // which as written is a line.
@@ -27,7 +28,7 @@ type limits struct {
 
 // A span takes about 850 bytes and 25 commas.
 var savedLimits = limits{
-	traceSpans: MaxSavedSpans, traceBytes: 2 << 30,
+	traceSpans: MaxSavedSpans, traceBytes: 4 << 30,
 	recordBytes: 32 << 20, recordValues: 400_000, emptyRecords: 1000,
 	gzipGrace: 32 << 20,
 }

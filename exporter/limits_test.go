@@ -42,7 +42,8 @@ func (e *endless) Read(p []byte) (int, error) {
 }
 
 func spanRecord(id, parent int, kind spans.Kind, moreAttrs string) string {
-	return fmt.Sprintf(`%s{"spanId":"%016x","parentSpanId":"%016x","attributes":[{"key":"tfspan.kind","value":{"stringValue":%q}}%s]}%s`,
+	return fmt.Sprintf(`%s{"spanId":"%016x","parentSpanId":"%016x","name":"a","endTimeUnixNano":"1","attributes":[`+
+		`{"key":"tfspan.timing","value":{"stringValue":"logged"}},{"key":"tfspan.kind","value":{"stringValue":%q}}%s]}%s`,
 		recordStart, id, parent, kind, moreAttrs, recordEnd)
 }
 
@@ -82,9 +83,12 @@ func TestEndlessFilesAreRefusedCheaply(t *testing.T) {
 		"null spans":       {endless{pending: recordStart, piece: repeated("null,")}, savedLimits, "JSON values"},
 		"empty links":      {endless{pending: recordStart + `{"links":[`, piece: repeated("{},")}, savedLimits, "JSON values"},
 		"empty records":    {endless{piece: repeated(recordStart + recordEnd)}, savedLimits, "1000 records hold no spans"},
-		"too many, stated": {endless{pending: spanRecord(1, 0, spans.Run, withCount(MaxSavedSpans+1)), piece: repeated(" ")}, savedLimits, "more than 1000000 spans"},
+		"too many, stated": {endless{pending: spanRecord(1, 0, spans.Run, withCount(MaxSavedSpans+1)), piece: repeated(" ")}, savedLimits, "more than 2500000 spans"},
 		"many attributes":  {endless{pending: spanRecord(1, 0, spans.RPC, strings.Repeat(`,{"key":"a"}`, 1001)), piece: repeated(" ")}, savedLimits, "1000 attributes"},
 		"blank attributes": {endless{pending: spanRecord(1, 0, spans.RPC, ",{}"), piece: repeated(" ")}, savedLimits, "no key"},
+		"bare spans": {endless{piece: func(n int) string {
+			return strings.Replace(spanRecord(n, 0, spans.RPC, ""), `"name":"a",`, "", 1)
+		}}, savedLimits, "no name"},
 		"a deep chain": {endless{pending: spanRecord(1, 0, spans.Run, withCount(100)), piece: func(n int) string {
 			return spanRecord(n+1, n, spans.RPC, "")
 		}}, savedLimits, "32 deep"},

@@ -34,7 +34,7 @@ func IsSaved(head []byte) bool {
 // byte order mark or had its lines reordered. An error is the last thing that
 // Read yields.
 //
-// Read refuses a trace of more than [MaxSavedSpans] spans or 2 GiB, and a line
+// Read refuses a trace of more than [MaxSavedSpans] spans or 4 GiB, and a line
 // that is far larger than any that Write makes.
 func Read(r io.Reader) iter.Seq2[*spans.Trace, error] {
 	return func(yield func(*spans.Trace, error) bool) {
