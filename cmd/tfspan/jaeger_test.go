@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -174,6 +175,19 @@ func TestJaegerReturnsAGroupWholeOrByUnit(t *testing.T) {
 	}
 	if reached != group.Len()-1 || len(lines) != 3 {
 		t.Errorf("the links reach %d of %d spans, in:\n%s", reached, group.Len()-1, lines)
+	}
+}
+
+func TestJaegerKeepsEveryUnitOfAnEstate(t *testing.T) {
+	j := startJaeger(t)
+	var units []*spans.Trace
+	for i := range 400 {
+		units = append(units, keyedTrace("apply", time.Second))
+		units[i].Root.Attrs.SetStr(spans.KeyUnit, strconv.Itoa(i))
+	}
+	printed := tfspan("export", savedFile(t, spans.Join("estate", units...)), "--split-units", "--endpoint", j.http, "--timeout", "1m").want(t, 0).stdout
+	if first := j.spans(t, printed[:32]); len(first) != 3 {
+		t.Errorf("the first unit has %d spans", len(first))
 	}
 }
 

@@ -16,7 +16,7 @@ extensions:
     backends:
       memory:
         memory:
-          max_traces: 200 # one apply can be tens of thousands of spans
+          max_traces: 5000 # it forgets the oldest without a word, and --split-units sends one for each unit
   jaeger_query:
     storage:
       traces: memory
