@@ -66,13 +66,22 @@ type visit struct {
 	settled  bool
 }
 
-// maxMoves bounds one search, which then takes the best free column that it has reached.
-const maxMoves = 512
+// A search that has reached a free column takes it after enoughMoves, since rows
+// that far back seldom have a better place. One that has not gives up at maxMoves.
+const enoughMoves, maxMoves = 64, 512
+
+func (s *seating) searchesOn() bool {
+	limit := maxMoves
+	if s.free.column >= 0 {
+		limit = enoughMoves
+	}
+	return len(s.front) > 0 && s.front[0].distance < s.free.distance && len(s.done) < limit
+}
 
 func (s *seating) seat(newcomer int) {
 	s.front, s.done, s.free = s.front[:0], s.done[:0], reach{math.Inf(1), -1}
 	s.offer(newcomer, newcomer, 0)
-	for len(s.front) > 0 && s.front[0].distance < s.free.distance && len(s.done) < maxMoves {
+	for s.searchesOn() {
 		column := s.front.pop().column
 		v := &s.search[column]
 		if v.settled {
