@@ -6,6 +6,7 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
+	"github.com/tfspan/tfspan/internal/safejson"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -55,7 +56,7 @@ func (e *lineEncoder) start(t *spans.Trace, b batch) {
 	e.running.Go(func() {
 		putBatch(e.data, t, b)
 		e.line, e.err = new(ptrace.JSONMarshaler).MarshalTraces(e.data)
-		e.line = append(e.line, '\n')
+		e.line = append(safejson.Escape(e.line), '\n')
 	})
 }
 

@@ -79,9 +79,13 @@ func (t *Trace) digest() []byte {
 		for _, link := range s.Links {
 			buf = binary.AppendVarint(appendText(buf, link.Name), link.Start.UnixNano())
 		}
-		hash.Write(appendAttrs(buf, s.Attrs))
-		buf = buf[:0]
+		buf = appendAttrs(buf, s.Attrs)
+		if len(buf) > 4<<10 {
+			hash.Write(buf)
+			buf = buf[:0]
+		}
 	}
+	hash.Write(buf)
 	return hash.Sum(nil)
 }
 

@@ -92,7 +92,7 @@ func newPhase(p *outline.Phase, rpcs []*RPC, rpcOwners []rpcOwner, calls []*Call
 	}
 	for i, c := range rpcs {
 		c.Resource, c.Match, c.Evidence = resources[rpcOwners[i].resource], cmp.Or(rpcOwners[i].match, spans.Certain), rpcOwners[i].evidence
-		c.owner = &rpcOwners[i]
+		c.returned, c.margin = rpcOwners[i].returned, rpcOwners[i].margin
 		if c.Resource != nil {
 			c.Resource.RPCs = append(c.Resource.RPCs, c)
 		}

@@ -41,8 +41,8 @@ func learnFrom(run *Run) (h hindsight, worthwhile bool) {
 		}
 		for _, c := range p.RPCs {
 			if c.Resource != nil {
-				h.addEnd(c.Calls, c.owner.returned)
-				h.addVote(p, c.Resource, c.chief, c.owner.margin)
+				h.addEnd(c.Calls, c.returned)
+				h.addVote(p, c.Resource, c.chief, c.margin)
 			} else if c.chief != nil {
 				unowned = append(unowned, c.chief)
 			}

@@ -21,10 +21,10 @@ type groups struct {
 
 func groupByRequestID(run *outline.Run, calls []*Call) groups {
 	g := groups{rpcs: make([][]*RPC, len(run.Phases)), unowned: make([][]*Call, len(run.Phases))}
-	all := make([]RPC, len(run.Facts.RPCs))
+	all := make([]*RPC, len(run.Facts.RPCs))
 	for i, observed := range run.Facts.RPCs {
-		all[i] = RPC{RPC: observed, Start: observed.First, End: observed.Last}
-		g.rpcs[observed.Phase] = append(g.rpcs[observed.Phase], &all[i])
+		all[i] = &RPC{RPC: observed, Start: observed.First, End: observed.Last}
+		g.rpcs[observed.Phase] = append(g.rpcs[observed.Phase], all[i])
 	}
 	for i, p := range run.Phases {
 		endConfiguring(p, g.rpcs[i])

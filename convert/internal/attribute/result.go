@@ -51,6 +51,9 @@ type Resource struct {
 	chief *Call // the first of them on its own object
 }
 
+// ReleaseCalls lets go of its RPCs and calls, for a caller that is done with them.
+func (r *Resource) ReleaseCalls() { r.RPCs, r.Calls, r.chief = nil, nil, nil }
+
 // An RPC is an observed one, with its calls and its owner.
 type RPC struct {
 	*facts.RPC
@@ -64,7 +67,9 @@ type RPC struct {
 	Evidence string // for Resource; a value of spans.KeyEvidence
 
 	chief *Call // the first on its own object
-	owner *rpcOwner
+	// These are as in [rpcOwner].
+	returned event.Pos
+	margin float64
 }
 
 // A Call is one attempt at an API call.

@@ -31,11 +31,11 @@ func (b *builder) rpcSpan(parent *spans.Span, p *attribute.Phase, c *attribute.R
 		s.Match = spans.Guess
 	}
 	s.Attrs = make(spans.Attrs, 0, 5)
-	s.Attrs.SetStr(spans.KeyRPCMethod, c.Method)
+	b.values.add(s, spans.KeyRPCMethod, c.Method)
 	s.Attrs.SetStr(spans.KeyRequestID, c.ID)
-	s.Attrs.SetStr(spans.KeyType, c.Type)
-	s.Attrs.SetStr(spans.KeyPhase, p.Name)
-	s.Attrs.SetStr(spans.KeyEvidence, c.Evidence)
+	b.values.add(s, spans.KeyType, c.Type)
+	b.values.add(s, spans.KeyPhase, p.Name)
+	b.values.add(s, spans.KeyEvidence, c.Evidence)
 	s.Failed, s.Error = c.Failed, c.Summary
 	if timing == spans.Unfinished && process != nil && b.processes[process].Failed {
 		s.Failed, s.Error = true, process.Cause
@@ -57,8 +57,8 @@ func (b *builder) callSpans(parent *spans.Span, calls []*attribute.Call, service
 		}
 		s := newSpan(parent, spans.HTTP, c.Request.Name, c.Start, c.End, c.Timing)
 		s.Service, s.Attrs = service, b.scratch[:0]
-		describeCall(s, &c, parent.Failed && !shared && i == len(calls)-1)
-		describeMatch(s, &c.Call, b.trust(spans.Certain) == spans.Guess)
+		b.describeCall(s, &c, parent.Failed && !shared && i == len(calls)-1)
+		b.describeMatch(s, &c.Call)
 		s.Attrs, b.scratch = slices.Clone(s.Attrs), s.Attrs
 		if c.Then != nil {
 			announcedSpan(parent, attribute.WaitFor(b.run.Run, c.Then)).Service = service
@@ -66,10 +66,10 @@ func (b *builder) callSpans(parent *spans.Span, calls []*attribute.Call, service
 	}
 }
 
-func describeMatch(s *spans.Span, c *attribute.Call, distrusted bool) {
+func (b *builder) describeMatch(s *spans.Span, c *attribute.Call) {
 	s.Match = spans.Certain
-	s.Attrs.SetStr(spans.KeyEvidence, c.Evidence)
-	if c.ParentGuessed || distrusted {
+	b.values.add(s, spans.KeyEvidence, c.Evidence)
+	if c.ParentGuessed || b.trust(spans.Certain) == spans.Guess {
 		s.Match = spans.Guess
 		s.Attrs.SetBool(spans.KeyParentGuessed, true)
 	}
@@ -83,11 +83,11 @@ var operationParts = [...]string{attribute.StartsOperation: spans.OperationStart
 
 // describeCall sets a call's attributes. Providers look for things that they
 // expect not to find, so that is an error only if it was their last word.
-func describeCall(s *spans.Span, c *attempt, fatal bool) {
-	s.Attrs.SetStr(spans.KeyHTTPMethod, c.Request.Method)
-	s.Attrs.SetStr(spans.KeyServerAddress, c.Request.Host)
-	s.Attrs.SetStr(spans.KeyURL, c.Request.URL)
-	s.Attrs.SetStr(spans.KeyRegion, c.Request.Region)
+func (b *builder) describeCall(s *spans.Span, c *attempt, fatal bool) {
+	b.values.add(s, spans.KeyHTTPMethod, c.Request.Method)
+	b.values.add(s, spans.KeyServerAddress, c.Request.Host)
+	b.values.add(s, spans.KeyURL, c.Request.URL)
+	b.values.add(s, spans.KeyRegion, c.Request.Region)
 	if c.resends > 0 {
 		s.Attrs.SetInt(spans.KeyResendCount, int64(c.resends))
 	}

@@ -16,6 +16,7 @@ func (b *builder) addResources(p *attribute.Phase) map[*outline.Resource]*spans.
 		if x.start.Known() {
 			added[x.Resource.Resource] = b.resourceSpan(p, &x)
 		}
+		x.ReleaseCalls()
 	}
 	return added
 }
@@ -26,10 +27,10 @@ func (b *builder) resourceSpan(p *attribute.Phase, x *extent) *spans.Span {
 	s.Service, s.Match = b.root.Service, b.trust(r.Host.Match)
 	s.Attrs = make(spans.Attrs, 0, 6)
 	s.Attrs.SetStr(spans.KeyAddress, r.Node.Address)
-	s.Attrs.SetStr(spans.KeyModule, r.Node.ModuleInstance())
-	s.Attrs.SetStr(spans.KeyType, r.Node.Type)
-	s.Attrs.SetStr(spans.KeyAction, actionOf(r.Resource, p.Name))
-	s.Attrs.SetStr(spans.KeyPhase, p.Name)
+	b.values.add(s, spans.KeyModule, r.Node.ModuleInstance())
+	b.values.add(s, spans.KeyType, r.Node.Type)
+	b.values.add(s, spans.KeyAction, actionOf(r.Resource, p.Name))
+	b.values.add(s, spans.KeyPhase, p.Name)
 	if r.Ready.Known() && len(r.Steps) > 0 && !r.Ready.Coarse {
 		s.Attrs.SetInt(spans.KeyQueuedMS, time.Duration(max(0, x.start.Time-r.Ready.Time)).Milliseconds())
 	}

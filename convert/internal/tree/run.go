@@ -95,12 +95,8 @@ func failsRun(run *facts.Run, c *attribute.RPC) bool {
 	return c.Failed && (!run.Phased() || c.Method != "CallFunction" && c.Method != facts.ReadDataSource)
 }
 
-// failRun gives the run its first error, and each phase the first in it.
-func (b *builder) failRun() {
-	run, root := b.run, b.root
-	if run.Invocation != nil && !run.Invocation.Failed {
-		return
-	}
+// failuresOf returns the errors that fail a run, its RPCs' among them.
+func failuresOf(run *attribute.Run) []*event.Failure {
 	failures := slices.Clone(run.Failures)
 	for _, p := range run.Phases {
 		for _, c := range p.RPCs {
@@ -108,6 +104,15 @@ func (b *builder) failRun() {
 				failures = append(failures, &event.Failure{Pos: c.End, Summary: c.Summary})
 			}
 		}
+	}
+	return failures
+}
+
+// failRun gives the run its first error, and each phase the first in it.
+func (b *builder) failRun(failures []*event.Failure) {
+	run, root := b.run, b.root
+	if run.Invocation != nil && !run.Invocation.Failed {
+		return
 	}
 	line := func(f *event.Failure) int32 { return cmp.Or(f.Line, run.Facts.End.Line) }
 	slices.SortStableFunc(failures, func(a, b *event.Failure) int { return cmp.Compare(line(a), line(b)) })

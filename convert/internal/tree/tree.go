@@ -14,7 +14,8 @@ import (
 	"github.com/tfspan/tfspan/spans"
 )
 
-// Build returns the run's trace.
+// Build returns the run's trace. It takes each RPC and call out of the run as it
+// makes its span, since a large run and its trace would be twice the memory.
 func Build(run *attribute.Run) *spans.Trace {
 	trace := build(run, run.Phases)
 	trace.Identify()
@@ -26,7 +27,7 @@ func Build(run *attribute.Run) *spans.Trace {
 func Sketch(run *attribute.Run) *spans.Trace { return build(run, run.Phases[len(run.Phases)-1:]) }
 
 func build(run *attribute.Run, detailed []*attribute.Phase) *spans.Trace {
-	b := builder{run: run, root: runSpan(run.Run), processes: map[*outline.Process]*spans.Span{}}
+	b := builder{run: run, root: runSpan(run.Run), processes: map[*outline.Process]*spans.Span{}, values: values{}}
 	warn(b.root, run)
 	for _, p := range run.Phases {
 		s := phaseSpan(b.root, run.Run, p.Phase)
@@ -41,11 +42,16 @@ func build(run *attribute.Run, detailed []*attribute.Phase) *spans.Trace {
 		b.processes[p] = processSpan(b.parentOfProcess(p), run, p)
 	}
 	b.addUnowned(detailed)
+	failures := failuresOf(run)
+	run.Facts.ReleaseCalls()
+	for _, p := range run.Phases {
+		p.RPCs = nil
+	}
 	resources := make([]map[*outline.Resource]*spans.Span, len(detailed))
 	for i, p := range detailed {
 		resources[i] = b.addResources(p)
 	}
-	b.failRun()
+	b.failRun(failures)
 	fitRun(b.root)
 	for i, p := range detailed {
 		b.addDeletionProvisioners(p, resources[i], link(p.Phase, resources[i]))
@@ -63,7 +69,24 @@ type builder struct {
 	root      *spans.Span
 	phases    []*spans.Span // the root, if the log shows no phases
 	processes map[*outline.Process]*spans.Span
+	values values
 	scratch   spans.Attrs // so that a call keeps no more room than it needs
+}
+
+// values holds each text that many attributes have, so that they share one box.
+type values map[string]any
+
+// add gives a span an attribute that it does not have, unless text is empty.
+func (v values) add(s *spans.Span, key, text string) {
+	if text == "" {
+		return
+	}
+	value, known := v[text]
+	if !known {
+		value = text
+		v[text] = value
+	}
+	s.Attrs = append(s.Attrs, spans.Attr{Key: key, Value: value})
 }
 
 func (b *builder) phaseAt(line int32) *spans.Span { return b.phases[b.run.PhaseAt(line).Index] }
