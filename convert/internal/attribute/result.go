@@ -69,7 +69,7 @@ type RPC struct {
 	chief *Call // the first on its own object
 	// These are as in [rpcOwner].
 	returned event.Pos
-	margin float64
+	margin   float64
 }
 
 // A Call is one attempt at an API call.

@@ -160,6 +160,7 @@ func (run *runState) resolve(events []Event, parsed Event) []Event {
 	case *Failure:
 		e.Summary = run.secrets.Summary(e.Summary)
 	case *RPC:
+		run.calls.seeBoundary(e)
 		e.Summary = run.secrets.Summary(e.Summary)
 	case *Plugin:
 		e.Problem = run.secrets.Summary(e.Problem)
@@ -169,7 +170,7 @@ func (run *runState) resolve(events []Event, parsed Event) []Event {
 
 func (run *runState) resolveRelayed(events []Event, r *relayed) []Event {
 	if r.rpc != nil {
-		events = run.resolve(events, r.rpc)
+		events = append(events, r.rpc)
 	}
 	events, inDump := run.calls.addRelayed(events, r, &run.secrets)
 	events = run.resolve(events, r.said)

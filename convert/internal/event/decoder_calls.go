@@ -43,7 +43,7 @@ func (c callReader) clone() callReader {
 // addRelayed takes a plugin's line, and reports whether it was inside a dump.
 func (c *callReader) addRelayed(events []Event, r *relayed, secrets *secret.Scrubber) (_ []Event, inDump bool) {
 	start := messageStart{r.Pos, r.Origin, c.lastOwn[r.Origin]}
-	c.see(r)
+	remember(&c.lastOwn, r.Origin, r.Time)
 	var ended []httplog.Gathered[messageStart]
 	switch dumps := c.dumps[r.logger]; {
 	case r.entry != nil:
@@ -65,14 +65,15 @@ func (c *callReader) addRelayed(events []Event, r *relayed, secrets *secret.Scru
 	return events, inDump
 }
 
-func (c *callReader) see(r *relayed) {
-	remember(&c.lastOwn, r.Origin, r.Time)
-	switch {
-	case r.rpc == nil:
-	case r.rpc.Stage == RPCReceived: // the request's calls may be logged without its id
-		c.lastOwn[Origin{Plugin: r.Plugin}] = r.Time
-	case r.rpc.Stage == RPCServed:
-		delete(c.lastOwn, r.Origin)
+// seeBoundary takes a line that begins or ends a request.
+func (c *callReader) seeBoundary(e *RPC) {
+	if e.Stage == RPCServed {
+		delete(c.lastOwn, e.Origin)
+		return
+	}
+	remember(&c.lastOwn, e.Origin, e.Time)
+	if e.Stage == RPCReceived { // the request's calls may be logged without its id
+		c.lastOwn[Origin{Plugin: e.Plugin}] = e.Time
 	}
 }
 

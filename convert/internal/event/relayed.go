@@ -7,7 +7,8 @@ import (
 	"github.com/tfspan/tfspan/convert/internal/record"
 )
 
-// A relayed is a line that a plugin wrote and core passed on.
+// A relayed is a line that a plugin wrote and core passed on. One that only
+// begins or ends a request is an [RPC] instead.
 type relayed struct {
 	Pos
 	Origin
@@ -42,7 +43,7 @@ func relayedLine(l *line, binary, text string) Event {
 			name, text = providerPrefix+builtIn, rest
 		}
 	}
-	r := &relayed{Pos: l.Pos, Origin: Origin{Plugin: l.name(name)}, logger: rec.Logger}
+	origin := Origin{Plugin: l.name(name)}
 	own, structured := rec.OwnTime()
 	// A joined fragment has no such field, and a cut record has lost it.
 	structured = structured || rec.JSON != "" && strings.Contains(rec.JSON, `"@caller"`) || rec.Cut && strings.Contains(text, "tf_req_id=")
@@ -51,10 +52,14 @@ func relayedLine(l *line, binary, text string) Event {
 		if own != 0 && own < l.Time {
 			l.Time = own
 		}
-		r.Pos, r.Origin = l.Pos, originOf(l, r.Plugin)
+		origin = originOf(l, origin.Plugin)
 	}
+	if isBoundary && origin.RequestID != "" {
+		return rpcLine(l, origin, stage)
+	}
+	r := &relayed{Pos: l.Pos, Origin: origin, logger: rec.Logger}
 	if r.RequestID != "" {
-		r.rpc = rpcLine(l, r.Origin, stage)
+		r.rpc = rpcLine(l, origin, stage)
 	}
 	if !isBoundary {
 		r.readMessage(l, text, structured)

@@ -16,46 +16,53 @@ type shortCut struct {
 // add takes a line, and the text after it if that is known.
 func (c *shortCut) add(p *pipeline, l *line, after string) {
 	e := &p.entry
-	e.line, e.startsRun = *l, false
+	e.line, e.header.Text, e.startsRun = *l, "", false
 	e.text = trimPadding(l.text)
 	e.isHeader = c.clock.parseModern(e.text, &e.header)
-	if !p.isAtRest() || !p.needsNoRepair(e, after) {
+	if !p.isAtRest() || !p.isPlain(e) {
 		l.text, e.header = c.copies.copy(l.text), Record{}
 		p.add(l)
 		return
 	}
 	if header := &e.header; e.isHeader {
 		p.splitter.before, p.echo.latest = wallTime(header), max(p.echo.latest, header.Time)
-		if p.runs.Ignores != nil && isSameDay(e.text, after) && p.runs.Ignores(header) {
-			header.Text = ""
-		}
 		if header.Logger != "" && header.Logger != c.logger {
 			c.logger = c.copies.copy(header.Logger)
 		}
 		header.Logger = c.logger[:len(header.Logger)]
 	}
+	if p.mayBeCopy(e, after) {
+		e.text = c.copies.copy(e.text)
+		e.header.Text = e.text[len(e.text)-len(e.header.Text):]
+		p.doubles.add(p, e)
+		return
+	}
+	if e.isHeader && p.runs.Ignores != nil && isSameDay(e.text, after) && p.runs.Ignores(&e.header) {
+		e.header.Text = ""
+	}
 	p.doubles.last = ""
 	p.repeats.pass(p, e, hashLine(e))
 }
 
-// isAtRest reports whether the log is plain so far, and no stage holds a line.
+// isAtRest reports whether the log is plain so far, and no stage that unwraps
+// or splits lines holds one.
 func (p *pipeline) isAtRest() bool {
 	return p.runs != nil && p.order > 0 && len(p.gitLab) == 0 && !p.terragrunt.active && p.wrapper.plain && p.wrapper.prefix == "" &&
-		p.splitter.at == 0 && !p.echo.announced && !p.echo.skipping && p.doubles.copies == 0 && len(p.repeats.origins) == 0
+		p.splitter.at == 0 && !p.echo.announced && !p.echo.skipping
 }
 
-// needsNoRepair reports whether every stage would hand on a line at once, and
-// have no use for it later.
-func (p *pipeline) needsNoRepair(e *entry, after string) bool {
-	switch {
-	case e.isHeader && (e.header.Time < *p.repeats.lastLike(e) || p.runs.Starts(e.header.Text)):
+// isPlain reports whether those stages would hand on a line as it is.
+func (p *pipeline) isPlain(e *entry) bool {
+	if e.isHeader && p.runs.Starts(e.header.Text) || !e.isHeader && !isIndentedBody(e.text) {
 		return false
-	case !e.isHeader && !isIndentedBody(e.text):
-		return false
-	case e.text == p.doubles.last, after == "", after[0] == '\n', after[0] == '\r', strings.HasPrefix(after, e.text):
-		return false // it may be one of a pair
 	}
 	return findOpening(p.runs, e, &p.splitter.found) == 0
+}
+
+// mayBeCopy reports whether the stages that leave out copies need to see a line.
+func (p *pipeline) mayBeCopy(e *entry, after string) bool {
+	return p.doubles.copies > 0 || len(p.repeats.origins) > 0 || e.isHeader && e.header.Time < *p.repeats.lastLike(e) ||
+		e.text == p.doubles.last || after == "" || after[0] == '\n' || after[0] == '\r' || strings.HasPrefix(after, e.text)
 }
 
 // isIndentedBody reports whether a line is plainly the rest of a record.

@@ -3,6 +3,7 @@ package tree
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tfspan/tfspan/convert/internal/attribute"
 	"github.com/tfspan/tfspan/convert/internal/facts"
@@ -20,11 +21,7 @@ func (b *builder) rpcSpan(parent *spans.Span, p *attribute.Phase, c *attribute.R
 	case c.Received, parent.Timing == spans.Unfinished && (c.IsOpen() || c.Method == facts.ApplyChange && c.Resource != nil):
 		timing = spans.Unfinished
 	}
-	name := cmp.Or(c.Method, "RPC")
-	if c.Type != "" {
-		name += " " + c.Type
-	}
-	s := newSpan(parent, spans.RPC, name, c.Start, c.End, timing)
+	s := newSpan(parent, spans.RPC, b.rpcName(c), c.Start, c.End, timing)
 	s.Service, s.Match = pluginService(process, c.Plugin), b.trust(c.Match)
 	// "This resource made these calls" is only as sure as its least sure part.
 	if slices.ContainsFunc(c.Calls, func(call *attribute.Call) bool { return call.Guessed() && call.Evidence != spans.EvidenceRequestID }) {
@@ -45,10 +42,21 @@ func (b *builder) rpcSpan(parent *spans.Span, p *attribute.Phase, c *attribute.R
 	return s
 }
 
+func (b *builder) rpcName(c *attribute.RPC) string {
+	key := [2]string{c.Method, c.Type}
+	name, known := b.rpcNames[key]
+	if !known {
+		name = strings.TrimSpace(cmp.Or(c.Method, "RPC") + " " + c.Type)
+		b.rpcNames[key] = name
+	}
+	return name
+}
+
 // callSpans adds calls and the waits between them. shared says that they are
 // the calls of many resources.
 func (b *builder) callSpans(parent *spans.Span, calls []*attribute.Call, service spans.Service, shared bool) {
-	for i, c := range findAttempts(calls, shared) {
+	b.attempts = findAttempts(b.attempts, calls, shared)
+	for i, c := range b.attempts {
 		if w := c.before; w.reason != "" {
 			waitSpan(parent, w.reason, w.reason, w.start, w.end, w.timing).Service = service
 		}

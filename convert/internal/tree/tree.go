@@ -27,7 +27,7 @@ func Build(run *attribute.Run) *spans.Trace {
 func Sketch(run *attribute.Run) *spans.Trace { return build(run, run.Phases[len(run.Phases)-1:]) }
 
 func build(run *attribute.Run, detailed []*attribute.Phase) *spans.Trace {
-	b := builder{run: run, root: runSpan(run.Run), processes: map[*outline.Process]*spans.Span{}, values: values{}}
+	b := builder{run: run, root: runSpan(run.Run), processes: map[*outline.Process]*spans.Span{}, values: values{}, rpcNames: map[[2]string]string{}}
 	warn(b.root, run)
 	for _, p := range run.Phases {
 		s := phaseSpan(b.root, run.Run, p.Phase)
@@ -69,8 +69,12 @@ type builder struct {
 	root      *spans.Span
 	phases    []*spans.Span // the root, if the log shows no phases
 	processes map[*outline.Process]*spans.Span
-	values values
-	scratch   spans.Attrs // so that a call keeps no more room than it needs
+
+	// These only save memory.
+	values   values
+	rpcNames map[[2]string]string // by method and type
+	attempts []attempt
+	scratch  spans.Attrs // so that a call keeps no more room than it needs
 }
 
 // values holds each text that many attributes have, so that they share one box.

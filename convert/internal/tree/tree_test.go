@@ -42,7 +42,7 @@ func TestWaits(t *testing.T) {
 		"two resources ask the same":     {[]*attribute.Call{call(1, 10, read, ok), call(500, 510, read, ok)}, true, nil},
 	} {
 		var got []string
-		for _, a := range findAttempts(c.calls, c.shared) {
+		for _, a := range findAttempts(nil, c.calls, c.shared) {
 			if w := a.before; w.reason != "" {
 				got = append(got, fmt.Sprintf("%s %d-%d", w.reason, w.start.Line, w.end.Line))
 			}

@@ -53,10 +53,11 @@ type history struct {
 }
 
 // findAttempts orders the calls of one parent, and finds its retries and waits.
-func findAttempts(calls []*attribute.Call, shared bool) []attempt {
-	attempts := make([]attempt, len(calls))
-	for i, c := range calls {
-		attempts[i].Call = *c
+// It overwrites room.
+func findAttempts(room []attempt, calls []*attribute.Call, shared bool) []attempt {
+	attempts := room[:0]
+	for _, c := range calls {
+		attempts = append(attempts, attempt{Call: *c})
 	}
 	if len(calls) == 0 || len(calls) == 1 && calls[0].Request.Attempt <= 1 && calls[0].Resends == 0 {
 		return attempts

@@ -6,6 +6,7 @@
 package memory
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -15,16 +16,18 @@ import (
 const (
 	// leastRoom is what a heap of any size may grow by.
 	leastRoom = 32 << 20
-	// budget is the heap of a process that stays under 256 MB.
-	budget = 200 << 20
+	// budget keeps the process, with its code, under 256 MB.
+	budget = 222 << 20
+	// A live heap past this would be collected all the time to keep to the budget.
+	largestInBudget = 200 << 20
 	// The collector counts a smaller heap than this as this.
 	smallestHeap = 4 << 20
 )
 
-// Pace sets the collector's goal, now and after each collection, unless the
-// user has set GOGC.
+// Pace sets the collector's goals, now and after each collection, unless the
+// user has set one.
 func Pace() {
-	if os.Getenv("GOGC") == "" {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		pace()
 	}
 }
@@ -32,16 +35,16 @@ func Pace() {
 func pace() {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
-	live := max(sample[0].Value.Uint64(), smallestHeap)
-	debug.SetGCPercent(int(100 * room(live) / live))
+	percent, limit := goals(sample[0].Value.Uint64())
+	debug.SetGCPercent(percent)
+	debug.SetMemoryLimit(limit)
 	runtime.AddCleanup(new([64]byte), func(struct{}) { pace() }, struct{}{})
 }
 
-// room returns how much garbage may gather on a live heap. It keeps to the
-// budget for as long as that does not mean collecting all the time.
-func room(live uint64) uint64 {
-	if live > budget {
-		return live / 2
+// goals returns the values of GOGC and GOMEMLIMIT for a live heap.
+func goals(live uint64) (percent int, limit int64) {
+	if live > largestInBudget {
+		return 60, math.MaxInt64
 	}
-	return max(min(max(leastRoom, live), budget-live), live/10)
+	return max(100, int(100*leastRoom/max(live, smallestHeap))), budget
 }

@@ -1,11 +1,18 @@
 package memory
 
-import "testing"
+import (
+	"math"
+	"testing"
+)
 
-func TestRoom(t *testing.T) {
-	for liveMiB, want := range map[uint64]uint64{4: 32, 60: 60, 150: 50, 190: 19, 1000: 500} {
-		if got := room(liveMiB<<20) >> 20; got != want {
-			t.Errorf("a live heap of %d MiB may grow by %d, want %d", liveMiB, got, want)
+func TestGoals(t *testing.T) {
+	for _, c := range []struct {
+		liveMiB uint64
+		percent int
+		limit   int64
+	}{{0, 800, budget}, {16, 200, budget}, {150, 100, budget}, {210, 60, math.MaxInt64}} {
+		if percent, limit := goals(c.liveMiB << 20); percent != c.percent || limit != c.limit {
+			t.Errorf("with %d MiB live the goals are %d%% and %d, want %d%% and %d", c.liveMiB, percent, limit, c.percent, c.limit)
 		}
 	}
 }
