@@ -13,14 +13,12 @@ import (
 	"github.com/tfspan/tfspan/spans"
 )
 
-// These are only sent, never saved.
-const (
-	// kindLink stands for a run that is in another trace. It is not [spans.Run], so
-	// that a query counts each run once.
-	kindLink        spans.Kind = "link"
-	keyUnitTraceID             = "tfspan.unit.trace_id"
-	keyGroupTraceID            = "tfspan.group.trace_id"
-)
+// kindLink stands for a run that is in another trace. It is not [spans.Run], so
+// that a query counts each run once. It is only sent, never saved.
+const kindLink spans.Kind = "link"
+
+// These repeat a link's trace id where a search can use it.
+const keyUnitTraceID, keyGroupTraceID = "tfspan.unit.trace_id", "tfspan.group.trace_id"
 
 // ExportUnits sends a group as many small traces, for a backend that limits the
 // size of one. Each unit's runs go whole, with their span ids, under a new root
