@@ -4,12 +4,15 @@
 package convert
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"time"
 
+	"github.com/tfspan/tfspan/convert/internal/estate"
+	"github.com/tfspan/tfspan/convert/internal/foreign"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -26,7 +29,8 @@ type Options struct {
 	// Run picks one run, counting from 1, or [LastRun]. Zero picks them all.
 	Run int
 	// UI is Terraform's own output, human or -json, for the picked run, or for
-	// the last one when all are picked. It may be nil.
+	// the last one when all are picked. Terragrunt may have wrapped it, and it is
+	// then for every unit of a group. It may be nil.
 	UI io.Reader
 	// Timezone is the zone of the times that Terraform 0.14 and older wrote
 	// without one. It is used when no plugin line gives the zone. Nil means
@@ -67,12 +71,34 @@ func (w Warning) String() string { return fmt.Sprintf("%s:%d: %s", w.File, w.Lin
 // Runs reads a log, plain or gzipped, and yields the runs that opts picks, each
 // as soon as it ends. An error is the last thing it yields. Errors name the log.
 //
+// Terragrunt's console for many units gives one Run for each command of
+// Terragrunt's, whose trace is a [spans.Group]. Runs that wrote to the log at the
+// same time are one Run, with a warning.
+//
 // The log is read ahead on another goroutine, but not after the loop ends.
 func Runs(log io.Reader, opts Options) iter.Seq2[*Run, error] {
 	return func(yield func(*Run, error) bool) {
-		c := newConversion(opts, func(run *Run) bool { return yield(run, nil) })
-		if err := failure(readAhead(log, c)); err != nil {
+		if err := failure(convertFile(log, newPicker(opts, func(run *Run) bool { return yield(run, nil) }))); err != nil {
 			yield(nil, err)
 		}
 	}
+}
+
+func convertFile(log io.Reader, p picker) error {
+	file := &lookahead{file: log}
+	isConsole := estate.IsConsole(file.peek())
+	kind := foreign.Identify(bytes.NewReader(file.head))
+	var err error
+	switch {
+	case kind.IsOtherFile():
+		err = ErrNotALog
+	case isConsole:
+		kind, err = foreign.Console, convertConsole(file.whole(), p)
+	default:
+		err = readAhead(file.whole(), newConversion(p))
+	}
+	if errors.Is(err, ErrNotALog) {
+		return notALog(p.Name, kind, p.UI)
+	}
+	return err
 }

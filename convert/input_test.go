@@ -62,7 +62,7 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		run  int
 		want string
 	}{
-		{"Terragrunt", strings.NewReader(fixture(t, "terragrunt/many-units.txt")), 0, "Terragrunt's console output"},
+		{"units after another run", strings.NewReader(log + fixture(t, "terragrunt/many-units.txt")), 0, "Terragrunt's console output"},
 		{"no such run", strings.NewReader(log), 3, "no run 3: the log has 2"},
 		{"damaged gzip", bytes.NewReader(damaged), 0, "gzip"},
 		{"failed read", io.MultiReader(strings.NewReader(log), iotest.ErrReader(errors.New("disk on fire"))), 0, "disk on fire"},

@@ -29,14 +29,15 @@ type Stream struct {
 }
 
 // NewStream returns a stream that converts what is written to it as [Runs]
-// would. It reads opts.UI and opts.Process only when their run ends, so a
+// would, but for Terragrunt's console, of which it takes one unit's at a time.
+// It reads opts.UI and opts.Process only when their run ends, so a
 // caller can fill them in before Close. The caller must call Close.
 func NewStream(opts Options) *Stream {
 	s := new(Stream)
-	s.conversion = newConversion(opts, func(run *Run) bool {
+	s.conversion = newConversion(newPicker(opts, func(run *Run) bool {
 		s.ended = append(s.ended, run)
 		return true
-	})
+	}))
 	s.resume, _ = iter.Pull(func(pause func(struct{}) bool) {
 		s.records = event.NewReader(streamInput{s, pause}, opts.Timezone)
 		for rec := new(record.Record); s.err == nil; {
@@ -95,7 +96,8 @@ func (s *Stream) Close() error {
 }
 
 // Ended returns the picked runs that have ended since it was last called. No
-// line marks the end of a run, so one ends when the next begins or at Close.
+// line marks the end of a run, so one ends when the next begins or at Close. One
+// that is unfinished waits until the next ends, which may show them to be interleaved.
 func (s *Stream) Ended() []*Run {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -64,16 +64,6 @@ func TestTerragruntJSONGivesTheSameSpans(t *testing.T) {
 	}
 }
 
-func TestUnitsInOneJSONLogAreSaidToBeMixed(t *testing.T) {
-	random := rand.New(rand.NewPCG(9, 1))
-	log := fixture(t, debugLog)
-	a, b := asTerragruntJSON(log, "/live/a", random), asTerragruntJSON(log, "/live/b", random)
-	runs := convertAll(t, strings.Join(slices.Concat(a[:3], b[:3], a[3:6]), ""), convert.Options{})
-	if last := runs[len(runs)-1]; !warns(last, "interleaved") {
-		t.Errorf("got %v", last.Warnings)
-	}
-}
-
 var header = regexp.MustCompile(`^\S+T(\d\d:\d\d:\d\d\.\d{3})\S* \[([A-Z]+)\] +(.+\S)$`)
 
 var asTerragruntConsole = eachLine(func(_ int, line string) string {

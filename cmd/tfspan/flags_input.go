@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/edit"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/load"
 	"github.com/tfspan/tfspan/convert"
@@ -20,12 +21,13 @@ import (
 
 // An input holds the flags that say how to read a LOG.
 type input struct {
-	ui       string
-	run      runChoice
-	timezone zoneChoice
-	redact   bool
-	join     groupName
-	canJoin  bool // the command has --join
+	ui        string
+	run       runChoice
+	timezone  zoneChoice
+	redaction edit.Redaction
+	redact    bool // whether there is any; set by [input.loader]
+	join      groupName
+	canJoin   bool // the command has --join
 }
 
 func (in *input) addFlags(cmd *cobra.Command) {
@@ -33,7 +35,7 @@ func (in *input) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&in.ui, "ui", "", "`FILE` with Terraform's own output (human or -json), which ties calls to resources")
 	flags.Var(&in.run, "run", "read only run `N` of a log, counting from 1, or \"last\"")
 	flags.Var(&in.timezone, "timezone", "`ZONE` of a log from Terraform 0.14 or older, such as Europe/Paris or +07:00")
-	addRedactFlag(cmd, &in.redact)
+	addRedactFlags(cmd, &in.redaction)
 }
 
 // addJoinFlag is for a command that reads its LOGs with [load.Loader.All].
@@ -42,13 +44,9 @@ func (in *input) addJoinFlag(cmd *cobra.Command) {
 	cmd.Flags().Var(&in.join, "join", "put all the runs in one trace called `NAME`; a LOG may then be a folder")
 }
 
-func addRedactFlag(cmd *cobra.Command, redact *bool) {
-	cmd.Flags().BoolVar(redact, "redact", false, "hash instance keys, and drop URLs and error summaries")
-}
-
 // paths returns every path that reading logs opens, for [files.Outputs].
 func (in *input) paths(logs []string) []string {
-	paths := slices.Clone(logs)
+	paths := slices.Concat(logs, in.redaction.Paths())
 	if in.join != "" {
 		for _, entry := range load.List(logs) {
 			if entry.Folder != "" {
@@ -64,6 +62,7 @@ func (in *input) paths(logs []string) []string {
 
 // loader finds what is wrong with the logs before any output is made.
 func (in *input) loader(std files.Streams, con *console.Console, logs []string) (*load.Loader, error) {
+	in.redact = in.redaction.On || len(in.redaction.Paths()) > 0
 	named := logs
 	if in.join != "" {
 		named = slices.DeleteFunc(slices.Clone(logs), load.IsFolder)
@@ -88,7 +87,7 @@ func (in *input) loader(std files.Streams, con *console.Console, logs []string) 
 	}
 	return &load.Loader{
 		Streams: std, Console: con,
-		UI: in.ui, Run: int(in.run), Timezone: in.timezone.Location, Redact: in.redact, Join: string(in.join),
+		UI: in.ui, Run: int(in.run), Timezone: in.timezone.Location, Redaction: in.redaction, Join: string(in.join),
 	}, nil
 }
 

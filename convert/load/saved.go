@@ -7,6 +7,7 @@ import (
 	"iter"
 
 	"github.com/tfspan/tfspan/convert"
+	"github.com/tfspan/tfspan/convert/internal/remarks"
 	"github.com/tfspan/tfspan/exporter"
 	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
@@ -48,14 +49,8 @@ func savedRuns(file io.Reader, opts convert.Options) iter.Seq2[*convert.Run, err
 // savedWarnings returns those of the conversion that made a trace. Their lines
 // are not the saved file's.
 func savedWarnings(name string, trace *spans.Trace) (warnings []convert.Warning) {
-	holders := []*spans.Span{trace.Root}
-	if trace.Root.Kind == spans.Group {
-		holders = append(holders, trace.Root.Children...)
-	}
-	for _, s := range holders {
-		for _, w := range s.Warnings() {
-			warnings = append(warnings, convert.Warning{File: name, Message: fmt.Sprintf("log line %d: %s", w.Line, w.Message)})
-		}
+	for _, w := range remarks.Of(trace) {
+		warnings = append(warnings, convert.Warning{File: name, Message: fmt.Sprintf("log line %d: %s", w.Line, w.Message)})
 	}
 	return warnings
 }

@@ -36,14 +36,14 @@ func (c *calendar) addHeader(p *pipeline, l *line, clock int64) {
 	if l.form&undated == 0 {
 		l.text = headerTime(clock, 0) + l.text
 	} else {
-		c.clock = nearest(clock, max(c.clock, 2*hour))
+		c.clock = Nearest(clock, max(c.clock, 2*hour))
 	}
 	c.add(p, l)
 }
 
-// nearest returns the instant with a time of day that follows another, or is
+// Nearest returns the instant with a time of day that follows another, or is
 // less than two hours before it.
-func nearest(clock, after int64) int64 {
+func Nearest(clock, after int64) int64 {
 	from := after - 2*hour
 	return from + ((clock-from)%day+day)%day
 }
@@ -65,7 +65,7 @@ func (c *calendar) add(p *pipeline, l *line) {
 	c.held = append(c.held, datelessLine{*l, c.clock})
 	if !c.dated {
 		if stamp, ok := wholeTimeIn(l.text); ok {
-			c.midnight = nearest(c.clock-int64(stamp.offset)*int64(time.Second), stamp.nanos) - c.clock
+			c.midnight = stamp.midnight(c.clock)
 			c.dated, c.assumed, c.zone = true, false, stamp.offset
 		}
 	}
@@ -96,7 +96,7 @@ func (c *calendar) flush(p *pipeline) {
 	switch {
 	case c.dated:
 	case c.coarse != 0:
-		c.midnight, c.zone = nearest(c.clock, c.coarse)-c.clock, 0
+		c.midnight, c.zone = Nearest(c.clock, c.coarse)-c.clock, 0
 	case c.midnight == 0:
 		c.midnight, c.assumed = AssumedDate.UnixNano(), true
 	}

@@ -27,7 +27,7 @@ type mender struct {
 
 type consoleLine struct {
 	line
-	message terragruntMessage
+	message Message
 }
 
 // 2026-12-26T10:30:25.866+0
@@ -37,18 +37,18 @@ var headerStub = regexp.MustCompile(`^2(?:0(?:\d(?:\d(?:-[-\dT:.+Z]*(?: (?:\[[A-
 // timestamp="2026-12-26T10:30:25.834+0100"
 var lastField = regexp.MustCompile(`timestamp="?[-\dT:.]{23}(?:Z|[-+]\d{4})"? *$`)
 
-func (d *mender) add(p *pipeline, l *line, m *terragruntMessage) {
-	isStderr := m.level == "STDERR" || m.level == "ERROR" || strings.HasPrefix(m.text, headerMark)
+func (d *mender) add(p *pipeline, l *line, m *Message) {
+	isStderr := m.Level == "STDERR" || m.Level == "ERROR" || strings.HasPrefix(m.Text, headerMark)
 	switch {
 	case !isStderr && len(d.held) > 0 && len(d.held) < lookAhead:
 		d.held = append(d.held, consoleLine{*l, *m})
 	case !isStderr:
 		d.flush(p)
 		p.terragrunt.addConsole(p, l, m)
-	case len(d.held) > 0 && d.held[0].message.unit == m.unit && d.isRest(d.held[0].message.text, m.text):
+	case len(d.held) > 0 && d.held[0].message.Unit == m.Unit && d.isRest(d.held[0].message.Text, m.Text):
 		start := &d.held[0]
-		start.message.text, start.to, start.cut, start.mended = start.message.text+m.text, l.to, l.cut, true
-		p.limit(len(start.message.text) > MaxRecordBytes)
+		start.message.Text, start.to, start.cut, start.mended = start.message.Text+m.Text, l.to, l.cut, true
+		p.limit(len(start.message.Text) > MaxRecordBytes)
 		d.see(&start.message)
 		d.isOneLine = false // a line is seldom broken twice
 	default:
@@ -59,13 +59,13 @@ func (d *mender) add(p *pipeline, l *line, m *terragruntMessage) {
 }
 
 // see notes what a line shows of its record.
-func (d *mender) see(m *terragruntMessage) {
+func (d *mender) see(m *Message) {
 	var header Record
-	text, isHeader := strings.CutPrefix(m.text, headerMark)
+	text, isHeader := strings.CutPrefix(m.Text, headerMark)
 	switch {
 	case isHeader:
 		header.Logger, header.Text = cutLogger(text)
-		d.verbose = d.verbose || m.level == "DEBUG" || m.level == "TRACE"
+		d.verbose = d.verbose || m.Level == "DEBUG" || m.Level == "TRACE"
 	case !parseHeader(text, &header):
 		d.filtered = d.filtered || !d.isPlugins && namesRequest(text)
 		d.hasFields = d.hasFields || !d.freeForm && strings.HasPrefix(text, "  ") && keyLength(skipSpaces(text)) > 0

@@ -7,11 +7,13 @@ import (
 )
 
 // OneLogPerUnit is the advice for logs in which runs are mixed.
-const OneLogPerUnit = "capture one log per unit by giving each its own TF_LOG_PATH " +
-	"(a relative path, such as TF_LOG_PATH=terraform.log, lands in each unit's working directory)"
+const OneLogPerUnit = "to keep them apart, start the command with `tfspan run --`, or give each run its own TF_LOG_PATH and read those with --join " +
+	"(under Terragrunt a relative path, such as TF_LOG_PATH=terraform.log, lands in each unit's working directory)"
 
-// ErrManyUnits is the error for a console on which units ran at the same time.
-var ErrManyUnits = errors.New("this is Terragrunt's console output for several units, whose lines are interleaved; " + OneLogPerUnit)
+// ErrManyUnits is the error for units that ran at the same time, on a console
+// that was not dealt out by unit.
+var ErrManyUnits = errors.New("this is Terragrunt's console output for several units, which can be told apart only in a finished file " +
+	"that has no other run before them; cut the log at Terragrunt's first line and give it to `tfspan report`")
 
 // terragrunt takes Terraform's lines out of Terragrunt's log, and leaves out
 // Terragrunt's own. It passes any other line as it is.
@@ -25,6 +27,8 @@ type terragrunt struct {
 	calendar calendar
 	inserted int32 // see [Record.Inserted]
 	number   int   // in the file, of the last line that was handed on
+	stamped  bool  // it has made a header
+	clock    int64 // of the last one
 	sharpest int64 // the latest time that [terragrunt.sharpen] gave
 }
 
@@ -46,20 +50,20 @@ func (t terragrunt) clone() terragrunt {
 
 func (t *terragrunt) add(p *pipeline, l *line) {
 	m, ok := t.find(p, l.text)
-	if len(t.mender.held) > 0 && (!ok || !m.relayed || m.isJSON) {
+	if len(t.mender.held) > 0 && (!ok || !m.Relayed || m.IsChunk) {
 		t.mender.flush(p)
 	}
 	switch {
-	case !ok, !m.relayed && !t.active && !strings.Contains(m.text, echoMark):
+	case !ok, !m.Relayed && !t.active && !strings.Contains(m.Text, echoMark):
 		t.pass(p, l)
-	case !m.relayed:
-		if at := strings.Index(m.text, echoMark); at >= 0 {
-			for text := range strings.SplitSeq("* "+m.text[at:], "\n") {
+	case !m.Relayed:
+		if at := strings.Index(m.Text, echoMark); at >= 0 {
+			for text := range strings.SplitSeq("* "+m.Text[at:], "\n") {
 				l.text = text
 				t.pass(p, l)
 			}
 		}
-	case m.isJSON:
+	case m.IsChunk:
 		t.active = true
 		t.addChunk(p, l, &m)
 	default:
@@ -70,45 +74,50 @@ func (t *terragrunt) add(p *pipeline, l *line) {
 
 // find looks for a message behind a CI system's stamp and, unless the log has
 // shown itself to be Terraform's own, behind any prefix.
-func (t *terragrunt) find(p *pipeline, text string) (terragruntMessage, bool) {
+func (t *terragrunt) find(p *pipeline, text string) (Message, bool) {
 	const zoneAt = len("2006-01-02T15:04:05.000")
 	if len(text) > zoneAt && text[4] == '-' && !isDigit(text[zoneAt]) {
-		return terragruntMessage{}, false // nearly every line of a plain log
+		return Message{}, false // nearly every line of a plain log
 	}
 	if !t.active && p.order > 0 {
 		return parseTerragrunt(stripCIStamp(text))
 	}
-	for at := range min(len(text), maxPrefix) {
-		if at == 0 || text[at-1] == ' ' || text[at-1] == '\t' {
-			if m, ok := parseTerragrunt(text[at:]); ok {
-				return m, true
-			}
-		}
-	}
-	return terragruntMessage{}, false
+	return FindMessage(text)
 }
 
-func (t *terragrunt) addConsole(p *pipeline, l *line, m *terragruntMessage) {
-	text, isHeader := strings.CutPrefix(m.text, headerMark)
+func (t *terragrunt) addConsole(p *pipeline, l *line, m *Message) {
+	text, isHeader := strings.CutPrefix(m.Text, headerMark)
 	var whole Record // a header that Terragrunt did not know
 	switch {
 	case isHeader:
-		t.follow(p, m.unit, text)
+		t.follow(p, m.Unit, text)
 	case parseHeader(text, &whole):
-		t.follow(p, m.unit, whole.Text)
+		t.follow(p, m.Unit, whole.Text)
 	}
 	if t.mixed {
 		p.err = ErrManyUnits
 		return
 	}
-	l.text = text
-	if !isHeader {
-		t.pass(p, l)
+	if isHeader {
+		t.addHeader(p, *l, m, "["+m.Level+"] "+text)
 		return
 	}
-	l.text, l.form = "["+m.level+"] "+text, m.form
-	t.renumber(l)
-	t.calendar.addHeader(p, l, m.clock)
+	// Without DEBUG lines, only the time of its output shows how long a run went on.
+	if t.stamped && !t.mender.verbose && (m.Level == "STDOUT" || m.Level == "INFO") && m.Clock != t.clock {
+		tick := *l
+		tick.cut = false
+		t.addHeader(p, tick, m, "[INFO] printed:")
+	}
+	l.text = text
+	t.pass(p, l)
+}
+
+// addHeader hands on a record that lacks only its time, which is the message's.
+func (t *terragrunt) addHeader(p *pipeline, l line, m *Message, text string) {
+	l.text, l.form = text, m.form
+	t.stamped, t.clock = true, m.Clock
+	t.renumber(&l)
+	t.calendar.addHeader(p, &l, m.Clock)
 }
 
 // follow notes whose record this is.
@@ -123,20 +132,20 @@ func (t *terragrunt) follow(p *pipeline, unit, text string) {
 
 // addChunk takes what Terragrunt read from a pipe at once: any number of lines,
 // the last of which may go on.
-func (t *terragrunt) addChunk(p *pipeline, l *line, m *terragruntMessage) {
-	next := piece{*l, m.unit, m.level == "STDERR" || m.level == "ERROR"}
+func (t *terragrunt) addChunk(p *pipeline, l *line, m *Message) {
+	next := piece{*l, m.Unit, m.Level == "STDERR" || m.Level == "ERROR"}
 	next.text = ""
 	if i := slices.IndexFunc(t.pieces, func(old piece) bool { return old.unit == next.unit && old.stderr == next.stderr }); i >= 0 {
 		start := t.pieces[i]
 		t.pieces = slices.Delete(t.pieces, i, i+1)
 		// A plugin's message can have a coarse header of its own inside it.
-		if r := new(Record); parseHeader(m.text, r) && !r.Coarse {
+		if r := new(Record); parseHeader(m.Text, r) && !r.Coarse {
 			t.passPiece(p, &start)
 		} else {
 			next.text = start.text
 		}
 	}
-	for text := range strings.Lines(m.text) {
+	for text := range strings.Lines(m.Text) {
 		next.text += text
 		if strings.HasSuffix(text, "\n") {
 			next.cut = false

@@ -2,21 +2,42 @@ package record
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 )
 
-// A terragruntMessage is one line of Terragrunt's log.
-type terragruntMessage struct {
-	text    string
-	unit    string
-	level   string // in upper case
-	relayed bool   // the text is Terraform's and not Terragrunt's own
-	isJSON  bool   // the text is a piece of a stream, with its newlines
-	form    form   // what the format takes from a header
-	clock   int64  // a time of day or, for wholeSeconds, a whole time
+// A Message is one line of Terragrunt's log.
+type Message struct {
+	Text    string
+	Unit    string // as Terragrunt wrote it: a relative path, an absolute one or none
+	Level   string // in upper case
+	Relayed bool   // the text is Terraform's and not Terragrunt's own
+	IsChunk bool   // the text is a piece of a stream, with its newlines
+	// Clock is in nanoseconds: a time of day if [Message.Undated], or else a time in
+	// whole seconds. The bare format has none.
+	Clock int64
+	form  form // what the format takes from a header
+}
+
+// Undated reports whether the message has only a time of day.
+func (m *Message) Undated() bool { return m.form&undated != 0 }
+
+// IsLogged reports whether a relayed line had a header, which Terragrunt took apart.
+func (m *Message) IsLogged() bool { return strings.HasPrefix(m.Text, headerMark) }
+
+// FindMessage reads a clean line of Terragrunt's log, behind any prefix.
+func FindMessage(text string) (Message, bool) {
+	for at := range min(len(text), maxPrefix) {
+		if at == 0 || text[at-1] == ' ' || text[at-1] == '\t' {
+			if m, ok := parseTerragrunt(text[at:]); ok {
+				return m, true
+			}
+		}
+	}
+	return Message{}, false
 }
 
 // form says what Terragrunt did to a header.
@@ -37,7 +58,7 @@ func (f form) report(p *pipeline, at *line) {
 }
 
 // parseTerragrunt reads a line in one of Terragrunt's four formats.
-func parseTerragrunt(s string) (m terragruntMessage, ok bool) {
+func parseTerragrunt(s string) (m Message, ok bool) {
 	switch {
 	case len(s) < len("INFO[0000] "):
 		return m, false
@@ -48,7 +69,7 @@ func parseTerragrunt(s string) (m terragruntMessage, ok bool) {
 	case strings.HasPrefix(s, "time="):
 		return parseKeyValue(s)
 	case s[4] == '[' && s[9] == ']' && bareLine.MatchString(s):
-		return terragruntMessage{text: s[len("INFO[0000] "):]}, true
+		return Message{Text: s[len("INFO[0000] "):]}, true
 	}
 	return m, false
 }
@@ -56,58 +77,87 @@ func parseTerragrunt(s string) (m terragruntMessage, ok bool) {
 // ERRO[0002] error occurred:
 var bareLine = regexp.MustCompile(`^(?:TRAC|DEBU|INFO|WARN|ERRO)\[\d{4}\] `)
 
+var terragruntLevels = []string{"TRACE", "DEBUG", "INFO", "WARN", "ERROR", "STDOUT", "STDERR"}
+
 // 14:02:31.118 DEBUG  [network] tofu: TF_LOG: Starting graph walk: walkPlan
 // 14:02:31.118 STDOUT terraform: aws_vpc.main: Creating...
-var prettyLine = regexp.MustCompile(`^(\d\d:\d\d:\d\d\.\d{3}) (TRACE|DEBUG|INFO|WARN|ERROR|STDOUT|STDERR) +(?:\[([^\]]*)\] )?(?:([^\s:]+):(?: |$))?`)
-
-func parsePretty(s string) (terragruntMessage, bool) {
-	match := prettyLine.FindStringSubmatch(s[:min(len(s), 2*maxPrefix)])
-	if match == nil {
-		return terragruntMessage{}, false
+func parsePretty(s string) (Message, bool) {
+	const layout = "15:04:05.000 "
+	if len(s) < len(layout) {
+		return Message{}, false
 	}
-	clock, err := time.Parse("15:04:05.000", match[1])
-	m := terragruntMessage{text: s[len(match[0]):], level: match[2], unit: match[3], form: console | undated}
-	m.clock = int64(clock.Sub(clock.Truncate(24 * time.Hour)))
-	program := match[4]
-	m.relayed = program != "" && (strings.HasPrefix(m.level, "STD") || strings.HasPrefix(m.text, headerMark)) ||
-		strings.Contains(program, "terraform") || strings.Contains(program, "tofu")
-	return m, err == nil
+	clock, err := time.Parse(layout, s[:len(layout)])
+	level, text, _ := strings.Cut(s[len(layout):], " ")
+	if err != nil || !slices.Contains(terragruntLevels, level) {
+		return Message{}, false
+	}
+	m := Message{Text: skipSpaces(text), Level: level, Clock: int64(clock.Sub(clock.Truncate(24 * time.Hour))), form: console | undated}
+	if bracketed, ok := strings.CutPrefix(m.Text, "["); ok {
+		if unit, rest, ok := strings.Cut(bracketed, "] "); ok && !strings.Contains(unit, "]") {
+			m.Unit, m.Text = unit, rest
+		}
+	}
+	word, rest, _ := strings.Cut(m.Text, " ")
+	if program, ok := strings.CutSuffix(word, ":"); ok && program != "" && !strings.Contains(program, ":") {
+		m.Relayed = strings.HasPrefix(level, "STD") || strings.HasPrefix(rest, headerMark) ||
+			strings.Contains(program, "terraform") || strings.Contains(program, "tofu")
+		if m.Relayed {
+			m.Text = rest
+		}
+	}
+	return m, true
 }
 
 // time=2025-03-01T14:02:31Z level=debug prefix=network tf-path=tofu msg=TF_LOG: Starting graph walk: walkPlan
-// time=2025-03-01CET14:02:31+01:00 level=info msg=Downloading Terraform configurations
-var keyValueLine = regexp.MustCompile(`^time=(\d{4}-\d\d-\d\d)\S*?(\d\d:\d\d:\d\d\S+) level=([a-z]+) (?:prefix=(.*?) )?((?:tf-path|tfpath|binary)=\S+ )?msg=`)
-
-func parseKeyValue(s string) (terragruntMessage, bool) {
-	match := keyValueLine.FindStringSubmatch(s[:min(len(s), 2*maxPrefix)])
-	if match == nil {
-		return terragruntMessage{}, false
+func parseKeyValue(s string) (Message, bool) {
+	head, text, hasText := strings.Cut(s[len("time="):], " msg=")
+	stamp, fields, hasLevel := strings.Cut(head, " level=")
+	if !hasText || !hasLevel {
+		return Message{}, false
 	}
-	stamp, n := parseTime(match[1] + "T" + match[2])
-	return terragruntMessage{
-		text: s[len(match[0]):], level: strings.ToUpper(match[3]), unit: match[4], relayed: match[5] != "",
-		form: console | wholeSeconds, clock: stamp.nanos,
-	}, n > 0
+	m := Message{Text: text, Clock: parseTerragruntTime(stamp), form: console | wholeSeconds}
+	for _, key := range [...]string{" tf-path=", " tfpath=", " binary="} {
+		before, _, found := strings.Cut(fields, key)
+		fields, m.Relayed = before, m.Relayed || found
+	}
+	level, unit, _ := strings.Cut(fields, " prefix=")
+	m.Level, m.Unit = strings.ToUpper(level), unit
+	return m, m.Clock != 0 && !strings.Contains(level, " ")
+}
+
+// parseTerragruntTime returns 0 for what is no time. Some releases write the
+// zone's name in place of the T.
+//
+//	2025-03-01T14:02:31Z
+//	2025-03-01CET14:02:31+01:00
+func parseTerragruntTime(s string) int64 {
+	const date = len("2006-01-02")
+	clock := strings.IndexByte(s, ':') - len("15")
+	if clock < date {
+		return 0
+	}
+	stamp, _ := parseTime(s[:date] + "T" + s[clock:])
+	return stamp.nanos
 }
 
 // {"time":"2025-03-01T14:02:31Z", "level":"stderr", "working-dir":"/live/network", "tf-path":"tofu", "msg":"2025-03-01T14:02:31.118Z [INFO]  …\n"}
-func parseTerragruntJSON(s string) (m terragruntMessage, hasMessage bool) {
-	m.isJSON = true
+func parseTerragruntJSON(s string) (m Message, hasMessage bool) {
+	m.IsChunk = true
 	gjson.Parse(s).ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
 		case "msg":
-			m.text, hasMessage = value.Str, true
+			m.Text, hasMessage = value.Str, true
+		case "time":
+			m.Clock = parseTerragruntTime(value.Str)
 		case "level":
-			m.level = strings.ToUpper(value.Str)
+			m.Level = strings.ToUpper(value.Str)
 		case "working-dir", "workingDir":
-			m.unit = value.Str
+			m.Unit = value.Str
 		case "tf-path", "tfpath", "tfBinary", "executedCommandArgs":
-			m.relayed = true
+			m.Relayed = true
 		}
 		return true
 	})
-	if isDirty(m.text) {
-		m.text = clean(m.text)
-	}
+	m.Text = Clean(m.Text)
 	return m, hasMessage
 }

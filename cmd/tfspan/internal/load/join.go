@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -13,6 +14,7 @@ import (
 	"github.com/tfspan/tfspan/convert"
 	"github.com/tfspan/tfspan/internal/words"
 	"github.com/tfspan/tfspan/spans"
+	"github.com/tfspan/tfspan/spans/analysis"
 )
 
 // maxReaders bounds the logs whose facts are in memory at once.
@@ -63,14 +65,22 @@ func (l Loader) join(logs []string) (*convert.Run, error) {
 	}
 	l.Console.Warn(group.Warnings...)
 	l.noteCopies(runs)
+	pruned := slices.ContainsFunc(traces, isPruned)
 	group.Trace = spans.Join(l.Join, traces...)
-	if l.Redact {
-		group.Trace.Redact()
+	if l.Mark && !pruned {
+		analysis.Mark(group.Trace)
 	}
+	l.Redaction.Apply(group.Trace)
 	return group, nil
 }
 
+// isPruned is for a trace whose analysis would be wrong.
+func isPruned(trace *spans.Trace) bool {
+	return slices.ContainsFunc(append(trace.Runs(), trace), func(t *spans.Trace) bool { return t.Root.Attrs.Int(spans.KeyPrunedSpans) > 0 })
+}
+
 func (l Loader) readAll(entries []Entry) []member {
+	l.Mark = false // the group is marked as a whole
 	members := make([]member, len(entries))
 	if len(entries) == 1 { // which has a bar of its own
 		members[0] = l.readMember(entries[0])

@@ -3,14 +3,13 @@
 package load
 
 import (
-	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"runtime"
 	"time"
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/edit"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
 	"github.com/tfspan/tfspan/convert"
 	"github.com/tfspan/tfspan/convert/load"
@@ -26,10 +25,10 @@ type Loader struct {
 	Streams files.Streams
 	Console *console.Console
 
-	UI       string // the path of Terraform's own output, or ""
-	Run      int    // as in [convert.Options]
-	Timezone *time.Location
-	Redact   bool
+	UI        string // the path of Terraform's own output, or ""
+	Run       int    // as in [convert.Options]
+	Timezone  *time.Location
+	Redaction edit.Redaction
 	// Join is the name of the group that [Loader.All] makes of its runs, or "".
 	Join string
 	// Mark applies [analysis.Mark] to the runs of a log. A saved trace, which may
@@ -65,9 +64,7 @@ func (l Loader) Runs(path string) iter.Seq2[*convert.Run, error] {
 				return
 			}
 			l.Console.Warn(run.Warnings...)
-			if l.Redact {
-				run.Trace.Redact()
-			}
+			l.Redaction.Apply(run.Trace)
 			if !yield(run, nil) {
 				return
 			}
@@ -98,9 +95,6 @@ func (l Loader) read(path string) iter.Seq2[*convert.Run, error] {
 		defer bar.Pause()
 		for run, err := range load.Runs(io.TeeReader(file, bar), opts) {
 			bar.Pause()
-			if errors.Is(err, convert.ErrNotALog) {
-				err = fmt.Errorf("%w\nTo make one: TF_LOG=TRACE TF_LOG_PATH=plan.log terraform plan", err)
-			}
 			if err == nil && !run.Saved {
 				l.finish(run.Trace)
 			}
@@ -123,8 +117,6 @@ func (l Loader) finish(trace *spans.Trace) {
 		runtime.GC()
 	}
 	if l.Mark {
-		for _, run := range trace.Runs() {
-			analysis.Mark(run)
-		}
+		analysis.Mark(trace)
 	}
 }
