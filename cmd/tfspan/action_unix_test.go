@@ -43,3 +43,11 @@ func TestActionPassesACancellationOn(t *testing.T) {
 	j.await(t, "got interrupt")
 	j.wantStatus(t, 1)
 }
+
+func TestActionJoinsAndKeepsToABudget(t *testing.T) {
+	t.Setenv("TFSPAN_JOIN", "my deploy")
+	t.Setenv("TFSPAN_MAX_DURATION", "1ns")
+	j := startAction(t, "$terraform")
+	j.wantStatus(t, 3)
+	j.await(t, "over budget: my deploy took")
+}

@@ -15,12 +15,15 @@ import (
 	"time"
 
 	"golang.org/x/term"
+
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/shim"
 )
 
 // The test binary stands in for two programs when given one of these arguments.
 const asTfspan, asTerraform = "as-tfspan", "as-terraform"
 
 func actIfAsked() {
+	shim.ActIfShim()
 	if len(os.Args) > 1 && os.Args[1] == asTfspan {
 		os.Args, echoTime = os.Args[1:], 0
 		main()

@@ -19,7 +19,6 @@ import (
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/job"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/send"
-	"github.com/tfspan/tfspan/cmd/tfspan/internal/shim"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/terragrunt"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/watch"
 	"github.com/tfspan/tfspan/convert"
@@ -34,9 +33,6 @@ const (
 // sendLimit is the longest that a slow server holds up a job, unless the user
 // has set a timeout.
 const sendLimit = 30 * time.Second
-
-// This comes before main, since a shim is not tfspan to whoever started it.
-func init() { shim.ActIfShim() }
 
 // runFlags holds the flags of the run command.
 type runFlags struct {

@@ -17,6 +17,15 @@ inputs:
   redact:
     description: Hash instance keys, and drop URLs and error summaries.
     default: "false"
+  join:
+    description: A name under which all of the command's runs make one trace. Terragrunt needs none.
+    default: ""
+  max-duration:
+    description: Fail the step if the run takes longer than this, such as 20m.
+    default: ""
+  fail-on:
+    description: Fail the step if the run has one of these causes or findings, such as throttling,retries.
+    default: ""
 
 outputs:
   trace:
@@ -45,6 +54,9 @@ runs:
         TFSPAN_ENDPOINT: ${{ inputs.endpoint }}
         TFSPAN_SLOWER_THAN: ${{ inputs.slower-than }}
         TFSPAN_REDACT: ${{ inputs.redact }}
+        TFSPAN_JOIN: ${{ inputs.join }}
+        TFSPAN_MAX_DURATION: ${{ inputs.max-duration }}
+        TFSPAN_FAIL_ON: ${{ inputs.fail-on }}
       # The runner cancels a step by signalling its shell, which exec replaces.
       run: |
         dir=$(mktemp -d "$RUNNER_TEMP/tfspan-XXXXXX")
@@ -52,4 +64,6 @@ runs:
         exec "$RUNNER_TEMP/tfspan-bin/tfspan" run \
           --output "$dir/trace.jsonl" --html "$dir/trace.html" --summary "$GITHUB_STEP_SUMMARY" \
           --endpoint "$TFSPAN_ENDPOINT" --slower-than "$TFSPAN_SLOWER_THAN" --redact="$TFSPAN_REDACT" \
+          ${TFSPAN_JOIN:+"--join=$TFSPAN_JOIN"} ${TFSPAN_FAIL_ON:+"--fail-on=$TFSPAN_FAIL_ON"} \
+          ${TFSPAN_MAX_DURATION:+"--max-duration=$TFSPAN_MAX_DURATION"} \
           -- bash -eo pipefail -c "$TFSPAN_COMMAND"

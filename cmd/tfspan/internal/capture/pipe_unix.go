@@ -49,6 +49,11 @@ func readPipe(path string, to io.Writer, alone bool) (stop func() error, err err
 		return nil, err
 	}
 	undo = append(undo, func() { _ = unix.Close(reader) })
+	bell, ring, err := os.Pipe() // closing ring ends a wait
+	if err != nil {
+		return nil, err
+	}
+	undo = append(undo, func() { _, _ = bell.Close(), ring.Close() })
 	drainer, err := startDrainer(path)
 	if err != nil {
 		return nil, err
@@ -65,13 +70,14 @@ func readPipe(path string, to io.Writer, alone bool) (stop func() error, err err
 	wait := func(stopped <-chan struct{}) { nap(pipeInterval, stopped) }
 	if roomy := alone && enlarge(reader); !roomy {
 		wait = func(<-chan struct{}) {
-			_, _ = unix.Poll([]unix.PollFd{{Fd: int32(reader), Events: unix.POLLIN}}, int(pipeInterval.Milliseconds()))
+			_, _ = unix.Poll([]unix.PollFd{{Fd: int32(reader), Events: unix.POLLIN}, {Fd: int32(bell.Fd()), Events: unix.POLLIN}}, int(pipeInterval.Milliseconds()))
 		}
 	}
 	buf := make([]byte, chunkBytes)
 	stopReading := repeat(func() error { return empty(reader, to, buf) }, wait)
 	return func() error {
 		defer release()
+		_ = ring.Close()
 		return stopReading()
 	}, nil
 }

@@ -22,6 +22,7 @@ type feed struct {
 	// prepare is applied to each trace before it is given out.
 	prepare     func(*spans.Trace)
 	interrupted atomic.Bool
+	starts      startCounter
 
 	mu     sync.Mutex
 	stream *convert.Stream // nil once finished
@@ -44,6 +45,7 @@ func (f *feed) Write(chunk []byte) (n int, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.grew = time.Now()
+	_, _ = f.starts.Write(chunk)
 	if f.isOpen() {
 		panicked := guard(func() {
 			n, err = f.stream.Write(chunk)
@@ -55,6 +57,9 @@ func (f *feed) Write(chunk []byte) (n int, err error) {
 }
 
 func (f *feed) isOpen() bool { return f.stream != nil && f.err == nil }
+
+// hasSeveral does not rely on the stream alone, which holds an unfinished run back.
+func (f *feed) hasSeveral() bool { return len(f.ended) > 0 || f.starts.Load() > 1 }
 
 func (f *feed) prepared(runs ...*convert.Run) []*convert.Run {
 	for _, run := range runs {
@@ -106,7 +111,7 @@ func (f *feed) last(build func(*convert.Stream, io.Reader) (*convert.Run, error)
 		return nil, f.err
 	}
 	var start time.Time
-	if len(f.ended) > 0 {
+	if f.hasSeveral() {
 		bare, err := f.stream.Glance(nil)
 		if bare == nil {
 			return nil, err
@@ -124,23 +129,28 @@ func (f *feed) finish(process *convert.Process) ([]*convert.Run, error) {
 	if !f.isOpen() {
 		return f.ended, f.err
 	}
-	var last []*convert.Run
-	f.ui.Reader = f.output(time.Time{})
-	if process != nil && len(f.ended) == 0 {
-		f.process = *process
-		f.err = f.stream.Close()
-		last = f.stream.Ended()
-	} else {
-		var run *convert.Run
-		run, f.err = f.last((*convert.Stream).Snapshot)
-		_ = f.stream.Close()
-		if run != nil {
-			last = append(last, run)
-		}
-	}
-	f.stream, f.ui.Reader, f.ended = nil, nil, append(f.ended, f.prepared(last...)...)
+	f.ended = append(f.ended, f.prepared(f.closeStream(process)...)...)
+	f.stream, f.ui.Reader = nil, nil
 	if f.interrupted.Load() && len(f.ended) > 0 {
 		edit.MarkInterrupted(f.ended[len(f.ended)-1].Trace)
 	}
 	return f.ended, f.err
+}
+
+// closeStream returns the runs that the stream still holds.
+func (f *feed) closeStream(process *convert.Process) (rest []*convert.Run) {
+	f.ui.Reader = f.output(time.Time{})
+	if process != nil && !f.hasSeveral() {
+		f.process = *process
+		f.err = f.stream.Close()
+		return f.stream.Ended()
+	}
+	last, err := f.last((*convert.Stream).Snapshot)
+	_ = f.stream.Close()
+	f.err, rest = err, f.stream.Ended()
+	if last == nil {
+		return nil
+	}
+	// Closing gave the last run a process that is not its own.
+	return append(slices.DeleteFunc(rest, func(run *convert.Run) bool { return run.Number >= last.Number }), last)
 }

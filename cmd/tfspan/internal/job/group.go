@@ -32,7 +32,6 @@ type group struct {
 	// sharedIsCopy is set once a member's lines go to the shared log too, because
 	// that is the user's. It is then good only for counting runs.
 	sharedIsCopy atomic.Bool
-	sharedStarts startCounter
 	captured     *capture.Capture
 
 	mu       sync.Mutex
@@ -49,9 +48,8 @@ func newGroup(j Job, shared *feed) (*group, error) {
 
 // Write takes the shared log.
 func (g *group) Write(chunk []byte) (int, error) {
-	_, _ = g.sharedStarts.Write(chunk)
 	if g.sharedIsCopy.Load() {
-		return len(chunk), nil
+		return g.shared.starts.Write(chunk)
 	}
 	return g.shared.Write(chunk)
 }

@@ -2,6 +2,7 @@ package job
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/shim"
+	"github.com/tfspan/tfspan/convert"
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -119,5 +121,35 @@ func TestIsFailure(t *testing.T) {
 		if got := processOf(time.Time{}, time.Time{}, test.status, shim.HasDetailedExitCode([]string{"terraform", test.arg})).Failed; got != test.want {
 			t.Errorf("%+v: got %v", test, got)
 		}
+	}
+}
+
+func TestARunThatStopsShortInAScriptIsKept(t *testing.T) {
+	const (
+		banner = "2025-03-04T%[1]d:00:00.000Z [INFO]  Terraform version: 1.15.0\n2025-03-04T%[1]d:00:00.001Z [INFO]  CLI command args: []string{%[2]q}\n"
+		walk   = "2025-03-04T%d:00:01.000Z [DEBUG] Starting graph walk: walkPlan\n"
+	)
+	first, killed, last := fmt.Sprintf(banner, 10, "version"), fmt.Sprintf(banner, 11, "plan")+fmt.Sprintf(walk, 11), fmt.Sprintf(banner, 12, "output")
+	for log, want := range map[string]string{killed + last: "plan output", first + killed + last: "version plan output"} {
+		f := newFeed(func(time.Time) io.Reader { return strings.NewReader("") }, func(*spans.Trace) {})
+		_, _ = io.WriteString(f, log)
+		runs, err := f.finish(&convert.Process{Start: time.Now(), End: time.Now(), ExitCode: 3})
+		var commands []string
+		for _, run := range runs {
+			commands = append(commands, run.Trace.Root.Attrs.Str(spans.KeyCommand))
+		}
+		if strings.Join(commands, " ") != want || err != nil || runs[len(runs)-1].Trace.Root.Attrs.Get(spans.KeyExitCode) != nil {
+			t.Errorf("got %s and %v, want %s with no exit code", commands, err, want)
+		}
+	}
+}
+
+func TestStartsAreCountedAcrossChunks(t *testing.T) {
+	var counter startCounter
+	for _, b := range []byte(startMarker + "\n" + startMarker + startMarker[:9]) {
+		_, _ = counter.Write([]byte{b})
+	}
+	if counter.Load() != 2 {
+		t.Errorf("counted %d", counter.Load())
 	}
 }

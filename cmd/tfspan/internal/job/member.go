@@ -21,7 +21,6 @@ type member struct {
 	log     *feed
 	output  *capture.Output
 	keptLog io.WriteCloser
-	starts  startCounter
 }
 
 // fileName is for --keep-log: 007-prod_network-apply
@@ -60,7 +59,6 @@ func label(run *spans.Span, unit terragrunt.Unit) {
 func (m *member) follow(next func() (shim.Report, error)) error {
 	defer m.output.Close()
 	defer m.keptLog.Close()
-	log := io.MultiWriter(&m.starts, m.keptLog)
 	var process *convert.Process
 	for process == nil {
 		report, err := next()
@@ -70,7 +68,7 @@ func (m *member) follow(next func() (shim.Report, error)) error {
 		switch {
 		case report.Log != nil:
 			_, _ = m.log.Write(report.Log)
-			_, _ = log.Write(report.Log)
+			_, _ = m.keptLog.Write(report.Log)
 		case report.Stdout != nil:
 			_, _ = m.output.Stdout.Write(report.Stdout)
 		case report.Stderr != nil:

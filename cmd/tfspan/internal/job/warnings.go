@@ -17,14 +17,14 @@ var errIncomplete = errors.New("the trace is incomplete")
 // strayWarning is for the runs that came from the shared log, which read as so many.
 func (g *group) strayWarning(runs int) string {
 	return fmt.Sprintf("tfspan could not stand in for Terraform in %s, so there is no unit or exit code, and runs that overlapped share one log: %s",
-		words.PlainCount(max(runs, int(g.sharedStarts.Load())), "run"), shimAdvice)
+		words.PlainCount(max(runs, int(g.shared.starts.Load())), "run"), shimAdvice)
 }
 
 // losses says which runs a finished group lacks.
 func (g *group) losses(failed bool) (messages []string) {
-	missed := g.sharedStarts.Load()
+	missed := g.shared.starts.Load()
 	for _, m := range g.members {
-		missed -= m.starts.Load()
+		missed -= m.log.starts.Load()
 	}
 	// Terragrunt prints the standard error of a unit that failed a second time.
 	if repeats := failed && g.captured.LogsToStderr(); g.sharedIsCopy.Load() && missed > 0 && !repeats {
