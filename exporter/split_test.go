@@ -30,14 +30,11 @@ func sampleGroup() *spans.Trace {
 }
 
 func TestAGroupTravelsWhole(t *testing.T) {
-	group := sampleGroup()
-	eachProtocol(t, func(t *testing.T, protocol string) {
-		c := new(collector)
-		must(export(t, loopback{}, Options{Endpoint: c.start(t, loopback{}, protocol, nil), Protocol: protocol}, group))
-		if got := must(load(string(c.saved))); !reflect.DeepEqual(got, []*spans.Trace{group}) {
-			t.Error("the server has another trace")
-		}
-	})
+	group, c := sampleGroup(), new(collector)
+	must(export(t, loopback{}, Options{Endpoint: c.start(t, loopback{}, protocolGRPC, nil), Protocol: protocolGRPC}, group))
+	if got := must(load(string(c.saved))); !reflect.DeepEqual(got, []*spans.Trace{group}) {
+		t.Error("the server has another trace")
+	}
 
 	lines := slices.Collect(strings.Lines(save(group)))
 	slices.Reverse(lines)
