@@ -131,9 +131,9 @@ func (o Options) analyzeRun(trace *spans.Trace) *Report {
 	}
 	r.addTotals(root, o)
 	if r.TimesUnreliable {
-		return r.untimed(root, (&findingSource{Report: r, n: newNetwork(root, detail)}).failure())
+		return r.untimed(root, (&findingSource{Report: r, n: newNetwork(root, detail, false)}).failure())
 	}
-	n := newNetwork(root, detail)
+	n := newNetwork(root, detail, false)
 	n.only = o.Only
 	verdicts, walk := n.verdicts(), lastWalk(n.walks)
 	r.RunPath, r.Causes = n.runPath(), n.causesAmong(verdicts)

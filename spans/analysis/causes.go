@@ -155,7 +155,7 @@ const maxSubjects = 5
 func (n *network) candidates(m mechanism) (found []candidate) {
 	all := n.stretches[m.code]
 	if n.only != "" {
-		all = slices.DeleteFunc(slices.Clone(all), func(s *stretch) bool { return !isUnder(nameOf(s.resource()), n.only) })
+		all = keep(all, func(s *stretch) bool { return isUnder(nameOf(s.resource()), n.only) })
 	}
 	left := all
 	for range maxSubjects {
@@ -172,7 +172,7 @@ func (n *network) candidates(m mechanism) (found []candidate) {
 		if max(c.saving, sum(c.stretches, timeOnPath)) >= n.least() {
 			found = append(found, c)
 		}
-		left = slices.DeleteFunc(slices.Clone(left), func(s *stretch) bool { return c.scope.key(s) == c.key })
+		left = keep(left, func(s *stretch) bool { return c.scope.key(s) != c.key })
 	}
 	if !m.lastResort || sum(all, timeOnPath) < n.least()/2 || slices.ContainsFunc(found, func(c candidate) bool { return c.saving >= n.least() }) {
 		return found
@@ -186,10 +186,10 @@ func (n *network) candidates(m mechanism) (found []candidate) {
 // heaviest returns a stretch of the subject that has most time on the path,
 // chosen from the widest scope down.
 func heaviest(m mechanism, stretches []*stretch) *stretch {
-	named := slices.DeleteFunc(slices.Clone(stretches), func(s *stretch) bool { return s.onPath == 0 })
+	named := keep(stretches, func(s *stretch) bool { return s.onPath > 0 })
 	for _, sc := range m.scopes {
 		if shares := rank(named, sc.key, timeOnPath); len(shares) > 0 {
-			named = slices.DeleteFunc(named, func(s *stretch) bool { return sc.key(s) != shares[0].key })
+			named = keep(named, func(s *stretch) bool { return sc.key(s) == shares[0].key })
 		}
 	}
 	return named[0]
@@ -209,13 +209,8 @@ func (n *network) widen(m mechanism, seed *stretch, among []*stretch) (best cand
 }
 
 func (n *network) gather(code string, sc scope, seed *stretch, among []*stretch) candidate {
-	c := candidate{code: code, scope: sc, key: sc.key(seed)}
-	for _, s := range among {
-		if sc.key(s) == c.key {
-			c.stretches = append(c.stretches, s)
-		}
-	}
-	return n.replayed(c)
+	c := candidate{code: code, scope: sc, key: sc.key(seed), stretches: among}
+	return n.replayed(c.only(sc, c.key))
 }
 
 func (n *network) replayed(c candidate) candidate {

@@ -31,7 +31,8 @@ const maxLag = 250 * time.Millisecond
 // such as a periodic saving of state.
 func (st *stage) connect() {
 	var (
-		kept, byEnd []*job
+		kept, byEnd = make([]*job, 0, len(st.jobs)), make([]*job, 0, len(st.jobs))
+		slotsFreed  = make([]time.Duration, 0, len(st.jobs)) // in order
 		setUp       = map[*spans.Span]*job{}
 		busyUntil   = st.start
 	)
@@ -51,7 +52,10 @@ func (st *stage) connect() {
 		byEnd = slices.Insert(byEnd, endedBy(byEnd, j.end), j)
 		// Inferred times can overlap more than the slots allow.
 		if j.task != nil {
-			st.slots = max(st.slots, 1+holders(byEnd[endedBy(byEnd, j.start+handover):], j))
+			freed, _ := slices.BinarySearch(slotsFreed, j.start+handover+1)
+			st.slots = max(st.slots, 1+len(slotsFreed)-freed)
+			place, _ := slices.BinarySearch(slotsFreed, j.end+1)
+			slotsFreed = slices.Insert(slotsFreed, place, j.end)
 		}
 	}
 	after := make([][]int, len(kept))
@@ -64,15 +68,6 @@ func (st *stage) connect() {
 // endedBy returns how many jobs had ended at a time.
 func endedBy(byEnd []*job, at time.Duration) int {
 	return sort.Search(len(byEnd), func(i int) bool { return byEnd[i].end > at })
-}
-
-func holders(running []*job, except *job) (count int) {
-	for _, j := range running {
-		if j.task != nil && j != except {
-			count++
-		}
-	}
-	return count
 }
 
 func (j *job) findAfter(ready time.Duration, setUp *job, byEnd []*job) {

@@ -13,8 +13,8 @@ import (
 
 // describe puts a candidate into words.
 func (n *network) describe(c candidate) verdict {
-	v := verdict{Cause: Cause{Code: c.code, Subject: c.subject(), Saving: c.saving}, stretches: c.stretches}
 	main := c.main()
+	v := verdict{Cause: Cause{Code: c.code, Subject: c.subject(main), Saving: c.saving}, stretches: c.stretches}
 	holder := cmp.Or(main.resource(), main.step, main.span)
 	if c.code == codeHung {
 		holder = main.job.span
@@ -22,6 +22,9 @@ func (n *network) describe(c candidate) verdict {
 	v.Span = holder.ID
 	if holder.Kind == spans.Resource {
 		v.Address = holder.Name
+	}
+	if n.isBrief {
+		return v
 	}
 	story, evidence := n.tell(c)
 	if c.scope == byOperation || c.scope == byStrayCall {
@@ -56,14 +59,13 @@ func (c candidate) main() *stretch {
 }
 
 func (c candidate) only(sc scope, key string) candidate {
-	c.stretches = slices.DeleteFunc(slices.Clone(c.stretches), func(s *stretch) bool { return sc.key(s) != key })
+	c.stretches = keep(c.stretches, func(s *stretch) bool { return sc.key(s) == key })
 	return c
 }
 
 // subject names a candidate by its key or, where that names nothing to act on,
 // by what it is made of.
-func (c candidate) subject() string {
-	main := c.main()
+func (c candidate) subject(main *stretch) string {
 	switch {
 	case c.code == codeHung && main.job.span.Kind == spans.Resource:
 		return main.job.span.Name

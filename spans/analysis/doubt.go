@@ -26,7 +26,7 @@ func (n *network) doubt(c candidate) (doubt, remedy string) {
 		return "That is a guess: the trace was pruned, so it may have made short calls.", "The log itself would show them."
 	case c.code == codeProvisioner && c.isMostly(func(s *stretch) bool { return s.step == nil }):
 		return "That is a guess, from its silence while a provisioner's process was alive.", "Newer versions of Terraform log when a provisioner starts."
-	case c.code == codeSlowProvider && c.isMostly(isBesideStrayCalls):
+	case c.code == codeSlowProvider && c.isMostly(n.besideStrayCalls()):
 		return "That is a guess: the provider made calls meanwhile that could not be tied to a resource.", remedy
 	case c.code == codeSlowProvider && !n.detail.isTrace() && c.isMostly(mayBeProvisioning):
 		return "That is a guess: at this level a provisioner would look the same.", "A log at TF_LOG=TRACE tells them apart."
@@ -67,10 +67,20 @@ func isGuessedRequest(s *spans.Span) bool {
 	return s.Kind == spans.RPC && s.Match == spans.Guess && (evidence == "" || evidence == spans.EvidenceFit)
 }
 
-func overlaps(a, b *spans.Span) bool { return a.Start.Before(b.End) && b.Start.Before(a.End) }
-
-func isBesideStrayCalls(s *stretch) bool {
-	return s.provider != nil && slices.ContainsFunc(s.provider.Children, func(child *spans.Span) bool {
-		return child.Kind == spans.HTTP && overlaps(child, s.span)
-	})
+// besideStrayCalls returns a test of whether a stretch's provider made calls
+// meanwhile that have no resource.
+func (n *network) besideStrayCalls() func(*stretch) bool {
+	calling := map[*spans.Span][]interval{nil: nil}
+	return func(s *stretch) bool {
+		if _, known := calling[s.provider]; !known {
+			var calls []interval
+			for _, child := range s.provider.Children {
+				if child.Kind == spans.HTTP {
+					calls = append(calls, n.intervalOf(child))
+				}
+			}
+			calling[s.provider] = union(calls)
+		}
+		return overlap(calling[s.provider], n.intervalOf(s.span)) > 0
+	}
 }

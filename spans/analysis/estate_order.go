@@ -18,6 +18,8 @@ type estate struct {
 	launcher string
 	members  []*member // in order of start
 	errands  []*member // in order of end
+	// errandsOf holds them by unit, and under "" those in a folder that is no unit.
+	errandsOf map[string][]*member
 
 	spells, byEnd []*spell
 	spellsOf      map[string][]*spell // by unit, in order of start
@@ -25,7 +27,7 @@ type estate struct {
 	related map[string]map[string]bool
 	// slots is how many units ran at once, if that seems to have been a limit, or else 0.
 	slots int
-	order order
+	order *order
 
 	path []*spell // first to last
 }
@@ -35,6 +37,7 @@ type member struct {
 	interval
 	*Report
 	span          *spans.Span
+	index         int
 	unit, command string
 	// spell is nil for an errand: a run that Terragrunt made in this unit's folder
 	// for its own sake or for another unit's.
@@ -67,7 +70,7 @@ func newEstate(trace *spans.Trace, examine func(*spans.Trace) *Report) *estate {
 		s := run.Root
 		e.launcher = cmp.Or(e.launcher, s.Attrs.Str(spans.KeyLauncher))
 		m := &member{
-			interval: interval{s.Start.Sub(root.Start), s.End.Sub(root.Start)}, Report: examine(run), span: s,
+			interval: intervalSince(root.Start, s), Report: examine(run), span: s, index: len(e.members),
 			unit: s.Attrs.Str(spans.KeyUnit), command: cmp.Or(s.Attrs.Str(spans.KeyCommand), s.Name),
 		}
 		e.members = append(e.members, m)
@@ -150,7 +153,15 @@ func (e *estate) findSpells() {
 			prepared[m.unit] = s
 		}
 	}
-	slices.SortStableFunc(e.errands, func(a, b *member) int { return cmp.Compare(a.end, b.end) })
+	slices.SortStableFunc(e.errands, memberEndOrder)
+	e.errandsOf = map[string][]*member{}
+	for _, m := range e.errands {
+		unit := m.unit
+		if e.spellsOf[unit] == nil {
+			unit = ""
+		}
+		e.errandsOf[unit] = append(e.errandsOf[unit], m)
+	}
 	e.byEnd = slices.SortedStableFunc(slices.Values(e.spells), func(a, b *spell) int { return cmp.Compare(a.end, b.end) })
 }
 
@@ -201,9 +212,7 @@ func (e *estate) connect() {
 			waitFor(last, Slot)
 			e.slots = peak
 		}
-		s.errands = e.errandsIn(s.lag, func(m *member) bool {
-			return !isKnown || e.spellsOf[m.unit] == nil || m.unit == s.unit || e.related[s.unit][m.unit]
-		})
+		s.errands = e.errandsFor(s, isKnown)
 	}
 	e.order = newOrder(after)
 }
@@ -239,24 +248,37 @@ func (e *estate) endedLastBefore(s *spell) *spell {
 	if last == nil {
 		return nil
 	}
-	read := e.errandsEndedBy(s.start + handover)
-	if len(read) == 0 || read[len(read)-1].end <= last.end {
+	read := endingIn(e.errands, interval{last.end, s.start + handover})
+	if len(read) == 0 {
 		return last
 	}
 	return cmp.Or(endedBy(read[len(read)-1].start+slack), last)
 }
 
-func (e *estate) errandsEndedBy(at time.Duration) []*member {
-	return e.errands[:sort.Search(len(e.errands), func(i int) bool { return e.errands[i].end > at })]
+func memberEndOrder(a, b *member) int { return cmp.Or(cmp.Compare(a.end, b.end), b.index-a.index) }
+
+// endingIn returns the members of a list in order of end that end in an interval.
+func endingIn(list []*member, during interval) []*member {
+	after := func(at time.Duration) int {
+		return sort.Search(len(list), func(i int) bool { return list[i].end > at })
+	}
+	return list[after(during.start):after(max(during.start, during.end))]
 }
 
-// errandsIn returns the errands that follow one another to the end of a lag.
-func (e *estate) errandsIn(lag interval, counts func(*member) bool) (chain []*member) {
-	for _, m := range slices.Backward(e.errandsEndedBy(lag.end)) {
-		if m.end <= lag.start {
-			break
+// errandsFor returns the errands that follow one another to the end of a spell's
+// lag. Where its dependencies are known, those in other units are not for it.
+func (e *estate) errandsFor(s *spell, isKnown bool) (chain []*member) {
+	lag := s.lag
+	likely := endingIn(e.errands, lag)
+	if isKnown {
+		likely = slices.Concat(endingIn(e.errandsOf[""], lag), endingIn(e.errandsOf[s.unit], lag))
+		for unit := range e.related[s.unit] {
+			likely = append(likely, endingIn(e.errandsOf[unit], lag)...)
 		}
-		if m.start >= lag.start && m.end <= lag.end && counts(m) {
+		slices.SortFunc(likely, memberEndOrder)
+	}
+	for _, m := range slices.Backward(likely) {
+		if m.start >= lag.start && m.end <= lag.end {
 			chain, lag.end = append(chain, m), m.start
 		}
 	}

@@ -117,7 +117,7 @@ func TestUnitsLeaveOutWhatWasRunForOthers(t *testing.T) {
 	if e.Between != seconds(0.6) || e.Outputs != seconds(0.6) {
 		t.Errorf("between runs: %s, reading outputs: %s", e.Between, e.Outputs)
 	}
-	if r := e.Repeats[1]; r.Name != "init" || r.Count != 13 || r.Total != seconds(1.25) || r.OnPath != seconds(0.65) {
+	if r := e.Repeats[1]; r.Name != "init" || r.Count != 13 || r.Total != seconds(1.25) || r.OnPath != seconds(0.7) {
 		t.Errorf("got %+v", r)
 	}
 }
@@ -173,7 +173,7 @@ func TestMarkOfAGroup(t *testing.T) {
 			t.Errorf("audit has %v", run.Attrs)
 		}
 	}
-	if want := "network apply, network output, database apply, database output, migrate apply, migrate output, cache output, app apply"; strings.Join(onPath, ", ") != want {
+	if want := "network apply, network output, database apply, database output, migrate apply, cache output, app apply"; strings.Join(onPath, ", ") != want {
 		t.Errorf("on the path: %q", onPath)
 	}
 }

@@ -122,7 +122,7 @@ func (e *findingSource) cost(rule costRule) *Finding {
 		e.locate(f)
 	}
 	e.explain(f, func(v verdict, s *stretch) bool {
-		return v.Code != codeThrottling && e.n.categoryOf(s) == rule.category
+		return v.Code != codeThrottling && e.n.categoryOf(&s.place) == rule.category
 	})
 	return f
 }

@@ -5,11 +5,19 @@ import (
 	"slices"
 	"sort"
 	"time"
+
+	"github.com/tfspan/tfspan/spans"
 )
 
 type interval struct{ start, end time.Duration }
 
 func (i interval) length() time.Duration { return i.end - i.start }
+
+// intervalSince is [time.Time.Sub] for both ends of a span, without its check for overflow.
+func intervalSince(origin time.Time, s *spans.Span) interval {
+	zero := origin.UnixNano()
+	return interval{time.Duration(s.Start.UnixNano() - zero), time.Duration(s.End.UnixNano() - zero)}
+}
 
 // within returns the part of i that lies in outer, which may have no length.
 func (i interval) within(outer interval) interval {

@@ -30,13 +30,22 @@ func labelsOf(run *spans.Span, detail logDetail) labels {
 	l := labels{of: map[*spans.Span]label{}, detail: detail}
 	var quick []time.Duration
 	for s := range run.All() {
-		l.add(s.Children)
+		if len(s.Children) > 0 {
+			l.add(s.Children)
+		}
 		if s.Kind == spans.HTTP && !l.isSlow(s) {
 			quick = append(quick, s.Duration())
 		}
 	}
 	l.usual = median(quick)
 	return l
+}
+
+func (l labels) at(s *spans.Span) label {
+	if s.Kind != spans.HTTP && s.Kind != spans.Wait {
+		return label{}
+	}
+	return l.of[s]
 }
 
 // isSlow knows that a clock of whole seconds can tick during the quickest call.
@@ -63,7 +72,8 @@ func statusOf(call *spans.Span) int { return int(call.Attrs.Int(spans.KeyHTTPSta
 // isMissing reports whether a call found nothing. That is the one error which
 // does not fail its span.
 func isMissing(call *spans.Span) bool {
-	return statusOf(call) == http.StatusNotFound || statusOf(call) >= http.StatusBadRequest && !call.Failed
+	status := statusOf(call)
+	return status == http.StatusNotFound || status >= http.StatusBadRequest && !call.Failed
 }
 
 func isUnanswered(call *spans.Span) bool { return call.Attrs.Str(spans.KeyErrorType) == "no_response" }
@@ -93,6 +103,7 @@ func faultOf(call *spans.Span, repeated bool) string {
 // add labels the calls and waits among siblings.
 func (l labels) add(siblings []*spans.Span) {
 	type request struct{ name, url string }
+	requestOf := func(call *spans.Span) request { return request{call.Name, call.Attrs.Str(spans.KeyURL)} }
 	var (
 		unsettled map[request]*spans.Span // the last attempt, if it went wrong
 		previous  *spans.Span
@@ -101,9 +112,11 @@ func (l labels) add(siblings []*spans.Span) {
 		if s.Kind != spans.HTTP {
 			continue
 		}
-		key := request{s.Name, s.Attrs.Str(spans.KeyURL)}
-		before := unsettled[key]
-		delete(unsettled, key)
+		var before *spans.Span
+		if len(unsettled) > 0 {
+			before = unsettled[requestOf(s)]
+			delete(unsettled, requestOf(s))
+		}
 		// A provider looks for an object, makes it and looks again: that is no retry.
 		if before != nil && isMissing(before) && before != previous {
 			before = nil
@@ -123,7 +136,7 @@ func (l labels) add(siblings []*spans.Span) {
 			if unsettled == nil {
 				unsettled = map[request]*spans.Span{}
 			}
-			unsettled[key] = s
+			unsettled[requestOf(s)] = s
 		}
 		previous = s
 	}

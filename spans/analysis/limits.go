@@ -31,6 +31,10 @@ func (n *network) limitStarts(st *stage) {
 // limitOpenEnds ends a resource at its last logged work, if its end is inferred,
 // its provider logs calls and other work accounts for the silence that follows.
 func (n *network) limitOpenEnds(st *stage) {
+	isOpen := func(j *job) bool { return j.span.Kind == spans.Resource && j.span.Timing == spans.Inferred }
+	if !slices.ContainsFunc(st.jobs, isOpen) {
+		return
+	}
 	var (
 		seen      = make([]interval, len(st.jobs))
 		logsCalls = map[*spans.Span]bool{}
@@ -40,7 +44,7 @@ func (n *network) limitOpenEnds(st *stage) {
 	}
 	for i, j := range st.jobs {
 		seen[i] = j.interval
-		if j.span.Kind == spans.Resource && j.span.Timing == spans.Inferred && logsCalls[j.provider] {
+		if isOpen(j) && logsCalls[j.provider] {
 			seen[i].end = j.start + spans.MinDuration
 			for _, child := range j.span.Children {
 				seen[i].end = max(seen[i].end, min(j.end, n.intervalOf(child).end))

@@ -35,7 +35,7 @@ func markRun(trace *spans.Trace) []Cause {
 	if trace.Root.Attrs.Bool(spans.KeyTimesUnreliable) {
 		return nil
 	}
-	n := newNetwork(trace.Root, detailOf(trace.Root))
+	n := newNetwork(trace.Root, detailOf(trace.Root), true)
 	for _, part := range n.path() {
 		part.span().Attrs.SetBool(spans.KeyOnPath, true)
 	}

@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/tfspan/tfspan/spans"
@@ -12,8 +11,8 @@ import (
 
 // codeOf returns a stretch's mechanism, given its label's. It is "" for
 // ordinary work, and for what the log does not show.
-func (n *network) codeOf(s *stretch) string {
-	code, category := s.code, n.categoryOf(s)
+func (n *network) codeOf(s *stretch, category Category) string {
+	code := s.code
 	switch {
 	case s.step != nil && CategoryOf(s.step) == Lock:
 		return codeLockWait
@@ -37,9 +36,9 @@ func (n *network) codeOf(s *stretch) string {
 	return categoryCodes[category]
 }
 
-// categoryOf returns what a stretch counts as on the path. Below DEBUG no call is
+// categoryOf returns what a span's own time at a place counts as on the path. Below DEBUG no call is
 // logged, so a provider's silence says nothing.
-func (n *network) categoryOf(s *stretch) Category {
+func (n *network) categoryOf(s *place) Category {
 	category := CategoryOf(s.span)
 	switch s.span.Kind {
 	case spans.Run, spans.Phase:
@@ -104,7 +103,16 @@ func (n *network) isBesideProvisioner(s *stretch) bool {
 	if s.span.Kind != spans.Resource || s.end != s.job.end || s.stage.span.Name != spans.PhaseApply {
 		return false
 	}
-	return slices.ContainsFunc(append(slices.Clip(n.run.Children), s.stage.span.Children...), func(other *spans.Span) bool {
-		return isIdleProvisioner(other, n.run) && overlaps(other, s.span)
-	})
+	return overlap(s.stage.provisioners, n.intervalOf(s.span)) > 0
+}
+
+func (n *network) idleProvisioners(st *stage) (alive []interval) {
+	for _, holder := range []*spans.Span{n.run, st.span} {
+		for _, s := range holder.Children {
+			if s.Kind == spans.Step && isIdleProvisioner(s, n.run) {
+				alive = append(alive, n.intervalOf(s))
+			}
+		}
+	}
+	return union(alive)
 }

@@ -21,6 +21,8 @@ type network struct {
 	stretches map[string][]*stretch
 	// only is the address under which causes are looked for, or "" for everywhere.
 	only string
+	// isBrief leaves out what only a report needs: each job's breakdown, and the words of causes.
+	isBrief bool
 }
 
 // A stage is a phase, the approval or, if the run has neither, the run. No job
@@ -31,7 +33,10 @@ type stage struct {
 	jobs  []*job // in order of start
 	tail  interval
 	slots int
-	order order
+	order *order
+	room  []turn // see [stage.turns]
+	// provisioners is when a provisioner's process was alive that the log ties to no resource.
+	provisioners []interval
 	// replayed is the length of its replay with nothing changed, once asked for.
 	replayed time.Duration
 }
@@ -53,13 +58,13 @@ type job struct {
 	blocker   *job
 	waitedFor Blocker
 
-	spent  tally    // along the chain of spans inside it
+	spent  *tally   // along the chain of spans inside it; nil in a brief network
 	lent   bool     // it is taken to be a part of another job
 	onPath interval // its part of the run's path
 }
 
-func newNetwork(run *spans.Span, detail logDetail) *network {
-	n := &network{run: run, detail: detail, walks: walksOf(run, detail), labels: labelsOf(run, detail), stretches: map[string][]*stretch{}}
+func newNetwork(run *spans.Span, detail logDetail, isBrief bool) *network {
+	n := &network{run: run, detail: detail, isBrief: isBrief, walks: walksOf(run, detail), labels: labelsOf(run, detail), stretches: map[string][]*stretch{}}
 	n.findStages()
 	n.findJobs(run, nil)
 	for _, st := range n.stages {
@@ -67,6 +72,7 @@ func newNetwork(run *spans.Span, detail logDetail) *network {
 	}
 	n.findTasks()
 	for _, st := range n.stages {
+		st.provisioners = n.idleProvisioners(st)
 		n.limitStarts(st)
 		n.limitOpenEnds(st)
 		n.divideHolders(st)
@@ -79,7 +85,7 @@ func newNetwork(run *spans.Span, detail logDetail) *network {
 }
 
 func (n *network) intervalOf(s *spans.Span) interval {
-	return interval{s.Start.Sub(n.run.Start), s.End.Sub(n.run.Start)}
+	return intervalSince(n.run.Start, s)
 }
 
 func isStage(s *spans.Span) bool {
@@ -130,13 +136,21 @@ func (n *network) addJob(s, provider *spans.Span, during interval) {
 	st := n.stageAt(during.start + during.length()/2)
 	during = during.within(st.interval)
 	if during.length() > 0 && st.span.Kind != spans.Wait {
-		st.jobs = append(st.jobs, &job{interval: during, span: s, provider: provider, stage: st})
+		j := &job{interval: during, span: s, provider: provider, stage: st}
+		if !n.isBrief {
+			j.spent = new(tally)
+		}
+		st.jobs = append(st.jobs, j)
 	}
 }
 
 // findTasks ties the jobs of resources to their places in the walks.
 func (n *network) findTasks() {
-	jobs := map[*spans.Span]*job{}
+	count := 0
+	for _, st := range n.stages {
+		count += len(st.jobs)
+	}
+	jobs := make(map[*spans.Span]*job, count)
 	for _, st := range n.stages {
 		for _, j := range st.jobs {
 			if j.span.Kind == spans.Resource {

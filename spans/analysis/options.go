@@ -44,7 +44,7 @@ func (o Options) limit(r *Report, root *spans.Span) *Report {
 	)
 	for s := range root.All() {
 		if o.selects(s) {
-			selected[s.ID], busy = true, append(busy, interval{s.Start.Sub(root.Start), s.End.Sub(root.Start)})
+			selected[s.ID], busy = true, append(busy, intervalSince(root.Start, s))
 			spent.addScaled(tallyOf(breakdownOf(s, logDetail{})), s.Duration())
 		}
 	}

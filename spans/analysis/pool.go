@@ -9,24 +9,28 @@ import (
 
 // A pool holds the jobs that may really be a part of another, in order of end.
 type (
-	pool    map[poolKey][]*job
+	pool struct {
+		starts []*job // of providers
+		strays map[poolKey][]*job
+	}
 	poolKey struct {
-		provider *spans.Span // nil for the starts of providers
+		provider *spans.Span
 		typeName string
 	}
 )
 
 func poolOf(st *stage) pool {
-	p := pool{}
+	p := pool{strays: map[poolKey][]*job{}}
 	for _, j := range st.jobs {
 		if j.span.Kind == spans.Provider {
-			p[poolKey{}] = append(p[poolKey{}], j)
+			p.starts = append(p.starts, j)
 		} else if j.provider != nil && isStray(j.span, j.provider) {
 			key := poolKey{j.provider, j.span.Attrs.Str(spans.KeyType)}
-			p[key] = append(p[key], j)
+			p.strays[key] = append(p.strays[key], j)
 		}
 	}
-	for _, jobs := range p {
+	slices.SortStableFunc(p.starts, jobEndOrder)
+	for _, jobs := range p.strays {
 		slices.SortStableFunc(jobs, jobEndOrder)
 	}
 	return p
@@ -34,13 +38,12 @@ func poolOf(st *stage) pool {
 
 func jobEndOrder(a, b *job) int { return cmp.Compare(a.end, b.end) }
 
-// take lends out the job that ended last within a silence at a place, or returns nil.
-func (p pool) take(silence interval, at place) (found *job) {
-	if len(p) == 0 || silence.length() < handover {
+// take lends out the job that ended last within a silence, or returns nil.
+func take(lenders [2][]*job, silence interval) (found *job) {
+	if silence.length() < handover {
 		return nil
 	}
-	for _, key := range at.lenders() {
-		jobs := p[key]
+	for _, jobs := range lenders {
 		for _, j := range slices.Backward(jobs[:endedBy(jobs, silence.end+handover)]) {
 			if j.end <= silence.start {
 				break
@@ -61,16 +64,15 @@ func (p pool) take(silence interval, at place) (found *job) {
 
 // lenders returns whose work may explain a silence at a place: a resource's by
 // requests and calls that have no resource, a graph's by a provider's start.
-func (p place) lenders() []poolKey {
+func (p pool) lenders(at *place) (jobs [2][]*job) {
 	switch {
-	case p.span.Attrs.Str(spans.KeyStep) == spans.StepBuildGraph:
-		return []poolKey{{}}
-	case p.provider == nil:
-		return nil
-	case p.span.Kind == spans.Resource:
-		return []poolKey{{p.provider, p.typeName}, {p.provider, ""}}
-	case p.span.Kind == spans.RPC:
-		return []poolKey{{p.provider, ""}}
+	case at.span.Kind == spans.Step && at.span.Attrs.Str(spans.KeyStep) == spans.StepBuildGraph:
+		jobs[0] = p.starts
+	case at.provider == nil || len(p.strays) == 0:
+	case at.span.Kind == spans.Resource:
+		jobs[0], jobs[1] = p.strays[poolKey{at.provider, at.typeName}], p.strays[poolKey{at.provider, ""}]
+	case at.span.Kind == spans.RPC:
+		jobs[0] = p.strays[poolKey{at.provider, ""}]
 	}
-	return nil
+	return jobs
 }

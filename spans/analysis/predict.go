@@ -89,6 +89,7 @@ func (w *schedule) strayTime() (total time.Duration) {
 func (w *schedule) replay(slots int) time.Duration {
 	if w.replays == nil {
 		after := make([][]int, len(w.tasks))
+		w.turns = make([]turn, 0, len(w.tasks))
 		for i, t := range w.tasks {
 			w.turns = append(w.turns, turn{notBefore: t.released, lag: w.readyAt(t) - t.unblockedAt(), length: t.length(), needsSlot: true})
 			after[i] = make([]int, len(t.deps))

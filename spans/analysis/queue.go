@@ -1,12 +1,13 @@
 package analysis
 
 import (
+	"container/heap"
 	"math"
+	"math/bits"
 	"time"
 )
 
-// A queue is a heap of turns, soonest and then earliest in their list first.
-// With container/heap, which allocates for each entry, it was most of a replay.
+// A queue is a heap of turns, soonest first.
 type queue []entry
 
 type entry struct {
@@ -14,40 +15,57 @@ type entry struct {
 	turn int
 }
 
-func (e entry) isBefore(other entry) bool {
-	return e.at < other.at || e.at == other.at && e.turn < other.turn
+func (q *queue) Len() int           { return len(*q) }
+func (q *queue) Less(i, j int) bool { return (*q)[i].at < (*q)[j].at }
+func (q *queue) Swap(i, j int)      { (*q)[i], (*q)[j] = (*q)[j], (*q)[i] }
+
+// Push and Pop only change the length: an entry that passed through them would be allocated.
+func (q *queue) Push(any) {}
+func (q *queue) Pop() any {
+	*q = (*q)[:len(*q)-1]
+	return nil
 }
 
 func (q *queue) put(at time.Duration, turn int) {
-	heap := append(*q, entry{at, turn})
-	for i := len(heap) - 1; i > 0 && heap[i].isBefore(heap[(i-1)/2]); i = (i - 1) / 2 {
-		heap[i], heap[(i-1)/2] = heap[(i-1)/2], heap[i]
-	}
-	*q = heap
+	*q = append(*q, entry{at, turn})
+	heap.Push(q, nil)
 }
 
 func (q *queue) take() int {
-	heap, first := (*q)[:len(*q)-1], (*q)[0].turn
-	(*q)[0] = (*q)[len(heap)]
-	for i, child := 0, 1; child < len(heap); i, child = child, 2*child+1 {
-		if child+1 < len(heap) && heap[child+1].isBefore(heap[child]) {
-			child++
-		}
-		if !heap[child].isBefore(heap[i]) {
-			break
-		}
-		heap[i], heap[child] = heap[child], heap[i]
-	}
-	*q = heap
+	first := (*q)[0].turn
+	heap.Pop(q)
 	return first
 }
 
 // next returns the soonest time, or the latest there can be.
-func (q queue) next() time.Duration {
-	if len(q) == 0 {
+func (q *queue) next() time.Duration {
+	if len(*q) == 0 {
 		return math.MaxInt64
 	}
-	return q[0].at
+	return (*q)[0].at
 }
 
-func (q queue) isDue(now time.Duration) bool { return len(q) > 0 && q[0].at <= now }
+func (q *queue) isDue(now time.Duration) bool { return len(*q) > 0 && (*q)[0].at <= now }
+
+// A turnSet is a bit for each turn.
+type turnSet struct {
+	words []uint64
+	first int // no word before it has a bit set
+	count int
+}
+
+func (s *turnSet) put(turn int) {
+	s.words[turn/64] |= 1 << (turn % 64)
+	s.first, s.count = min(s.first, turn/64), s.count+1
+}
+
+// take removes the lowest turn, of which there must be one.
+func (s *turnSet) take() int {
+	for s.words[s.first] == 0 {
+		s.first++
+	}
+	bit := bits.TrailingZeros64(s.words[s.first])
+	s.words[s.first] &^= 1 << bit
+	s.count--
+	return s.first*64 + bit
+}

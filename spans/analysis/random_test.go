@@ -71,6 +71,12 @@ func TestAnyTraceHasAWholePathAndSaneCauses(t *testing.T) {
 			}
 			at += step.Duration
 		}
+		if len(r.Causes) > 0 {
+			Mark(&spans.Trace{Root: root})
+			if c := r.Causes[0]; root.Attrs.Str(spans.KeyCauseSubject) != c.Subject || root.Attrs.Int(spans.KeyCauseSavingMS) != c.Saving.Round(time.Millisecond).Milliseconds() {
+				t.Fatalf("seed %d: the marks are %v, and the cause is %+v", seed, root.Attrs, c)
+			}
+		}
 		isOdd := func(c Cause) bool {
 			return c.Saving > r.Duration || c.Subject == "" || c.Advice == "" || strings.Contains(c.Message, ": .") || c.Span == spans.SpanID{}
 		}

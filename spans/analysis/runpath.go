@@ -140,5 +140,5 @@ func PathOf(trace *spans.Trace) []PathStep {
 	if isEstate(trace) {
 		return newEstate(trace, func(run *spans.Trace) *Report { return &Report{RunPath: PathOf(run)} }).runPath()
 	}
-	return newNetwork(trace.Root, detailOf(trace.Root)).runPath()
+	return newNetwork(trace.Root, detailOf(trace.Root), false).runPath()
 }

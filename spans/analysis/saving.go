@@ -6,22 +6,23 @@ import (
 	"time"
 )
 
-// turns returns a stage's jobs as they ran.
+// turns returns a stage's jobs as they ran, to be changed and replayed before
+// it is called again.
 func (st *stage) turns() []turn {
-	turns := make([]turn, len(st.jobs))
-	for i, j := range st.jobs {
-		turns[i] = turn{lag: j.lag.length(), length: j.length(), needsSlot: j.task != nil}
+	st.room = slices.Grow(st.room[:0], len(st.jobs))
+	for _, j := range st.jobs {
+		st.room = append(st.room, turn{lag: j.lag.length(), length: j.length(), needsSlot: j.task != nil})
 	}
-	return turns
+	if st.replayed == 0 {
+		st.replayed = slices.Max(st.order.replay(st.room, st.slots))
+	}
+	return st.room
 }
 
 // saving returns how much sooner a stage ends with other turns or another order,
 // and the job that then holds it up, or nil. Comparing two replays cancels what a
 // replay gets wrong.
-func (st *stage) saving(turns []turn, o order) (time.Duration, *job) {
-	if st.replayed == 0 {
-		st.replayed = slices.Max(st.order.replay(st.turns(), st.slots))
-	}
+func (st *stage) saving(turns []turn, o *order) (time.Duration, *job) {
 	ends := o.replay(turns, st.slots)
 	end := slices.Max(ends)
 	return min(max(0, st.replayed-end), st.tail.start-st.start), st.runnerUp(turns, ends, slices.Index(ends, end))
@@ -52,30 +53,28 @@ type outlook struct {
 // who waited for a provider's lock meanwhile would have got it that much sooner.
 func (n *network) without(stretches []*stretch, freesLocks bool) (o outlook) {
 	var most time.Duration
-	for _, st := range n.stages {
-		var own []*stretch
-		for _, s := range stretches {
-			switch {
-			case s.stage != st:
-			case s.job == nil:
-				o.saving += s.cost
-			case st.has(s.job):
-				own = append(own, s)
-			}
+	for _, s := range stretches {
+		if s.job == nil {
+			o.saving += s.cost
 		}
-		if len(own) == 0 {
+	}
+	for _, st := range n.stages {
+		isOwn := func(s *stretch) bool { return s.stage == st && s.job != nil && st.has(s.job) }
+		if !slices.ContainsFunc(stretches, isOwn) {
 			continue
 		}
 		turns := st.turns()
-		for _, s := range own {
-			if t := &turns[s.job.index]; s.isLag {
-				t.lag -= s.cost
-			} else {
-				t.length -= s.cost
+		for _, s := range stretches {
+			switch {
+			case !isOwn(s):
+			case s.isLag:
+				turns[s.job.index].lag -= s.cost
+			default:
+				turns[s.job.index].length -= s.cost
 			}
 		}
-		if freesLocks {
-			n.shortenLockWaits(st, own, turns)
+		if freesLocks && len(n.stretches[codeProviderLock]) > 0 {
+			n.shortenLockWaits(st, keep(stretches, isOwn), turns)
 		}
 		saving, last := st.saving(turns, st.order)
 		o.saving += saving

@@ -27,7 +27,7 @@ type schedule struct {
 
 	// These are filled by [schedule.replay].
 	turns   []turn
-	order   order
+	order   *order
 	replays map[int]time.Duration // by slots
 }
 
@@ -60,10 +60,10 @@ func walksOf(run *spans.Span, detail logDetail) (list []*schedule) {
 	}
 	walks := map[walkID]*schedule{}
 	for _, top := range run.Children {
-		for s, parent := range top.All() {
+		eachResource(top, nil, func(s, parent *spans.Span) {
 			name := s.Attrs.Str(spans.KeyPhase)
-			if s.Kind != spans.Resource || !callsProviders(name) {
-				continue
+			if !callsProviders(name) {
+				return
 			}
 			id := walkID{name, top}
 			if top.Kind != spans.Phase {
@@ -75,12 +75,24 @@ func walksOf(run *spans.Span, detail logDetail) (list []*schedule) {
 				walks[id], list = w, append(list, w)
 			}
 			w.tasks = append(w.tasks, &task{span: s, parent: parent})
-		}
+		})
 	}
 	for _, w := range list {
 		w.measure()
 	}
 	return list
+}
+
+// eachResource visits the resources under a span without going into them, where
+// most of a trace is.
+func eachResource(s, parent *spans.Span, visit func(s, parent *spans.Span)) {
+	if s.Kind == spans.Resource {
+		visit(s, parent)
+		return
+	}
+	for _, child := range s.Children {
+		eachResource(child, s, visit)
+	}
 }
 
 // lastWalk returns the last plan or apply, failing that the last refresh or
@@ -131,13 +143,14 @@ func (w *schedule) measure() {
 		earlier[t.span] = t
 		w.duration = max(w.duration, t.end)
 	}
-	w.byEnd = slices.SortedFunc(slices.Values(w.tasks), endOrder)
+	w.byEnd = slices.Clone(w.tasks)
+	slices.SortFunc(w.byEnd, endOrder)
 	w.findReleases()
 	w.findFull()
 }
 
 func (w *schedule) intervalOf(s *spans.Span) interval {
-	return interval{s.Start.Sub(w.origin), s.End.Sub(w.origin)}
+	return intervalSince(w.origin, s)
 }
 
 func endOrder(a, b *task) int { return cmp.Or(cmp.Compare(a.end, b.end), a.index-b.index) }
@@ -193,29 +206,24 @@ const minQueued = 10 * time.Millisecond
 // findFull finds when the resources held every slot or one of them was queued.
 // The latter catches slots held by what has no span, such as a local value.
 func (w *schedule) findFull() {
-	type change struct {
-		at   time.Duration
-		held int
+	var full []interval
+	extend := func(i interval) {
+		last := len(full) - 1
+		for ; last >= 0 && full[last].end >= i.start; last-- {
+			i = interval{min(i.start, full[last].start), max(i.end, full[last].end)}
+		}
+		full = append(full[:last+1], i)
 	}
-	changes := make([]change, 0, 2*len(w.tasks))
-	for _, t := range w.tasks {
-		changes = append(changes, change{t.start, 1}, change{t.end, -1})
+	for i, t := range w.tasks {
 		if t.queued >= minQueued {
-			changes = append(changes, change{t.start - t.queued, w.slots}, change{t.start, -w.slots})
+			extend(interval{t.start - t.queued, t.start})
+		}
+		// With i+1 started, the next slot is free once i+2-slots have ended.
+		if last := i + 1 - w.slots; last >= 0 && w.byEnd[last].end > t.start {
+			extend(interval{t.start, w.byEnd[last].end})
 		}
 	}
-	slices.SortFunc(changes, func(a, b change) int { return cmp.Compare(a.at, b.at) })
-	held := 0
-	for i, c := range changes[:len(changes)-1] {
-		held += c.held
-		if next := changes[i+1].at; held >= w.slots && next > c.at {
-			if n := len(w.full); n > 0 && w.full[n-1].end == c.at {
-				w.full[n-1].end = next
-			} else {
-				w.full = append(w.full, interval{c.at, next})
-			}
-		}
-	}
+	w.full = full
 }
 
 // unblockedAt returns when a task's provider and dependencies were done.

@@ -93,14 +93,28 @@ type share struct {
 func rank(stretches []*stretch, key func(*stretch) string, weigh func(*stretch) time.Duration) (shares []share) {
 	times := map[string]time.Duration{}
 	for _, s := range stretches {
-		times[key(s)] += weigh(s)
+		if name := key(s); name != "" {
+			times[name] += weigh(s)
+		}
 	}
-	delete(times, "")
 	for key, spent := range times {
 		shares = append(shares, share{key, spent})
 	}
 	slices.SortFunc(shares, func(a, b share) int { return cmp.Or(cmp.Compare(b.time, a.time), cmp.Compare(a.key, b.key)) })
 	return shares
+}
+
+// keep returns the stretches that pass a test. If all do, it is the same list.
+func keep(stretches []*stretch, test func(*stretch) bool) (kept []*stretch) {
+	if !slices.ContainsFunc(stretches, func(s *stretch) bool { return !test(s) }) {
+		return stretches
+	}
+	for _, s := range stretches {
+		if test(s) {
+			kept = append(kept, s)
+		}
+	}
+	return kept
 }
 
 func costOf(s *stretch) time.Duration { return s.cost }

@@ -41,7 +41,7 @@ func (p place) enter(s *spans.Span) place {
 		p.typeName = s.Attrs.Str(spans.KeyType)
 	case s.Kind == spans.Provider:
 		p.provider, p.step = s, nil
-	case s.Kind == spans.Step || CategoryOf(s) == Lock:
+	case s.Kind == spans.Step || s.Kind == spans.Wait && CategoryOf(s) == Lock:
 		p.step = s
 	}
 	return p
@@ -64,7 +64,9 @@ func (j *job) place() place { return place{stage: j.stage, job: j, provider: j.p
 // each borrows what fits it most closely.
 func (n *network) divideHolders(st *stage) {
 	strays := poolOf(st)
-	for _, j := range slices.SortedStableFunc(slices.Values(st.jobs), jobEndOrder) {
+	byEnd := slices.Clone(st.jobs)
+	slices.SortStableFunc(byEnd, jobEndOrder)
+	for _, j := range byEnd {
 		if j.isHolder() {
 			n.divide(j.place().enter(j.span), j.interval, strays)
 		}
@@ -76,15 +78,24 @@ func (n *network) divideRest(st *stage) {
 	between := n.codeBetween(st)
 	for _, j := range st.jobs {
 		if !j.isHolder() {
-			n.divide(j.place().enter(j.span), j.interval, nil)
+			n.divide(j.place().enter(j.span), j.interval, pool{})
 		}
 		lag := stretch{interval: j.lag, label: label{code: between}, place: place{stage: st, job: j, span: st.span, borrowed: true}, isLag: true}
 		if j.blocker != nil && isSameCall(j.blocker.span, j.span) && isFault(n.labels.of[j.blocker.span].code) {
 			lag.label, lag.provider, lag.line = n.labels.of[j.blocker.span], j.provider, j.blocker.span.Line
 		}
-		n.add(lag)
+		n.add(&lag)
 	}
-	n.add(stretch{interval: st.tail, label: label{code: between}, place: place{stage: st, span: st.span}})
+	n.add(&stretch{interval: st.tail, label: label{code: between}, place: place{stage: st, span: st.span}})
+}
+
+// A division is a span that is being divided, with what all its silences share.
+type division struct {
+	place
+	label    label
+	category Category
+	strays   pool
+	lenders  [2][]*job
 }
 
 // divide goes back through a span, each time into the child that ended last.
@@ -97,63 +108,70 @@ func (n *network) divide(at place, during interval, strays pool) {
 	if !slices.IsSortedFunc(children, byEnd) {
 		children = slices.SortedStableFunc(slices.Values(children), byEnd)
 	}
+	d := division{at, n.labels.at(at.span), n.categoryOf(&at), strays, strays.lenders(&at)}
 	var next *spans.Span
 	for _, child := range slices.Backward(children) {
 		part := n.intervalOf(child).within(during)
 		if part.length() == 0 {
 			continue
 		}
-		n.divideSilence(at, interval{part.end, during.end}, child, next, strays)
+		n.divideSilence(&d, interval{part.end, during.end}, child, next)
 		n.divide(at.enter(child), part, strays)
 		during.end, next = part.start, child
 	}
-	n.divideSilence(at, during, nil, next, strays)
+	n.divideSilence(&d, during, nil, next)
 }
 
 // divideSilence takes a span's own time between two children, which may be nil.
-func (n *network) divideSilence(at place, silence interval, before, next *spans.Span, strays pool) {
+func (n *network) divideSilence(d *division, silence interval, before, next *spans.Span) {
 	for silence.length() > 0 {
-		stray := strays.take(silence, at)
+		stray := take(d.lenders, silence)
 		if stray == nil {
 			break
 		}
 		part := stray.within(silence)
-		n.addSilence(at, interval{part.end, silence.end}, stray.span, next)
+		n.addSilence(d, interval{part.end, silence.end}, stray.span, next)
 		// A call with no request may be another type's.
-		inside := at
+		inside := d.place
 		inside.borrowed, inside.typeName = true, ""
-		n.divide(inside.enter(stray.span), part, strays)
+		n.divide(inside.enter(stray.span), part, d.strays)
 		silence.end, next = part.start, stray.span
 	}
-	n.addSilence(at, silence, before, next)
+	n.addSilence(d, silence, before, next)
 }
 
-func (n *network) addSilence(at place, silence interval, before, next *spans.Span) {
+func (n *network) addSilence(d *division, silence interval, before, next *spans.Span) {
 	if silence.length() <= 0 {
 		return
 	}
-	s := stretch{interval: silence, place: at, label: n.labels.of[at.span], line: cmp.Or(before, at.span).Line}
-	if fault := n.labels.of[before]; isFault(fault.code) && isSameCall(before, next) {
-		s.label = fault
+	s := stretch{interval: silence, place: d.place, label: d.label, line: cmp.Or(before, d.span).Line}
+	if isSameCall(before, next) && isFault(n.labels.at(before).code) {
+		s.label = n.labels.at(before)
 	}
-	s.code = n.codeOf(&s)
-	category := n.categoryOf(&s)
-	switch {
-	case s.code == codeProvisioner:
-		category = Provisioner
-	case isFault(s.code) && category != API:
-		category = Backoff
+	s.code = n.codeOf(&s, d.category)
+	if spent := s.job.spent; spent != nil {
+		category := d.category
+		switch {
+		case s.code == codeProvisioner:
+			category = Provisioner
+		case isFault(s.code) && category != API:
+			category = Backoff
+		}
+		spent[category.index()] += s.length()
 	}
-	s.job.spent[category.index()] += s.length()
-	n.add(s)
+	n.add(&s)
 }
 
-func (n *network) add(s stretch) {
+// add keeps a copy of a stretch, if it could be a part of a cause.
+func (n *network) add(s *stretch) {
+	if s.code == "" {
+		return
+	}
 	s.cost, s.line = s.length(), cmp.Or(s.line, s.span.Line)
 	if s.code == codeSlowAPI {
 		s.cost -= min(s.cost, n.labels.usual)
 	}
-	if s.code == "" || s.cost <= 0 {
+	if s.cost <= 0 {
 		return
 	}
 	// Terraform's slivers of work around one resource's requests are kept as one.
@@ -162,5 +180,5 @@ func (n *network) add(s stretch) {
 		all[last].start, all[last].cost = all[last].start-s.cost, all[last].cost+s.cost
 		return
 	}
-	n.stretches[s.code] = append(all, new(s))
+	n.stretches[s.code] = append(all, new(*s))
 }
