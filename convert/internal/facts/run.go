@@ -89,10 +89,6 @@ func (r *Run) Clone() *Run {
 	return &c
 }
 
-// ReleaseCalls lets go of the RPCs, requests and responses, for a caller that
-// has taken them over. No event can be added after it.
-func (r *Run) ReleaseCalls() { r.RPCs, r.rpcByID, r.Requests, r.Responses = nil, nil, nil, nil }
-
 func cloneEach[T any](all []*T) []*T {
 	clones := make([]*T, len(all))
 	for i, one := range all {

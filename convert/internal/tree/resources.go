@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/tfspan/tfspan/convert/internal/attribute"
@@ -9,9 +10,11 @@ import (
 	"github.com/tfspan/tfspan/spans"
 )
 
+type resourceSpans map[*outline.Resource]*spans.Span
+
 // addResources returns the span of each of a phase's resources that has one.
-func (b *builder) addResources(p *attribute.Phase) map[*outline.Resource]*spans.Span {
-	added := make(map[*outline.Resource]*spans.Span, len(p.Resources))
+func (b *builder) addResources(p *attribute.Phase) resourceSpans {
+	added := make(resourceSpans, len(p.Resources))
 	for _, x := range findExtents(b.run.Run, p) {
 		if x.start.Known() {
 			added[x.Resource.Resource] = b.resourceSpan(p, &x)
@@ -25,7 +28,7 @@ func (b *builder) resourceSpan(p *attribute.Phase, x *extent) *spans.Span {
 	r, process := x.Resource, x.Host.Process
 	s := newSpan(b.parentIn(p, process), spans.Resource, r.Node.Address, x.start, x.end, x.timing)
 	s.Service, s.Match = b.root.Service, b.trust(r.Host.Match)
-	s.Attrs = make(spans.Attrs, 0, 6)
+	s.Attrs = b.scratch[:0]
 	s.Attrs.SetStr(spans.KeyAddress, r.Node.Address)
 	b.values.add(s, spans.KeyModule, r.Node.ModuleInstance())
 	b.values.add(s, spans.KeyType, r.Node.Type)
@@ -34,6 +37,7 @@ func (b *builder) resourceSpan(p *attribute.Phase, x *extent) *spans.Span {
 	if r.Ready.Known() && len(r.Steps) > 0 && !r.Ready.Coarse {
 		s.Attrs.SetInt(spans.KeyQueuedMS, time.Duration(max(0, x.start.Time-r.Ready.Time)).Milliseconds())
 	}
+	s.Attrs, b.scratch = slices.Clone(s.Attrs), s.Attrs
 	if r.Failure != nil {
 		s.Failed, s.Error = true, r.Failure.Summary
 	}

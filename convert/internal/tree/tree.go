@@ -47,20 +47,37 @@ func build(run *attribute.Run, detailed []*attribute.Phase) *spans.Trace {
 	for _, p := range run.Phases {
 		p.RPCs = nil
 	}
-	resources := make([]map[*outline.Resource]*spans.Span, len(detailed))
+	unlinked := make([]resourceSpans, len(detailed))
 	for i, p := range detailed {
-		resources[i] = b.addResources(p)
+		resources := b.addResources(p)
+		if p.Phase == run.Last() || p.Name == spans.PhaseApply {
+			unlinked[i] = resources // the end of the run bears on their times
+		} else {
+			b.finishEarly(p, resources)
+		}
 	}
 	b.failRun(failures)
 	fitRun(b.root)
-	for i, p := range detailed {
-		b.addDeletionProvisioners(p, resources[i], link(p.Phase, resources[i]))
+	for i, resources := range unlinked {
+		if p := detailed[i]; resources != nil {
+			b.addDeletionProvisioners(p, resources, link(p.Phase, resources))
+		}
 	}
 	trace := &spans.Trace{Root: b.root}
 	trace.Sort()
 	markTimes(b.root, run.Facts)
 	useFileLines(b.root, run.Facts.End.Lines)
 	return trace
+}
+
+// finishEarly links a phase's resources, and frees all but their spans.
+func (b *builder) finishEarly(p *attribute.Phase, resources resourceSpans) {
+	for _, s := range resources {
+		fit(s, s, time.Time{})
+	}
+	link(p.Phase, resources)
+	p.Resources = nil
+	b.run.Release(p.Phase)
 }
 
 // A builder knows the spans that others hang under.
@@ -74,7 +91,7 @@ type builder struct {
 	values   values
 	rpcNames map[[2]string]string // by method and type
 	attempts []attempt
-	scratch  spans.Attrs // so that a call keeps no more room than it needs
+	scratch  spans.Attrs // so that a span keeps no more room than it needs
 }
 
 // values holds each text that many attributes have, so that they share one box.
