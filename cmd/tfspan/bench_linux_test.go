@@ -24,10 +24,14 @@ func newWorkbench(b *testing.B) workbench {
 	return workbench(dir)
 }
 
-// run returns a command's wall time and its peak resident memory in MB, which
-// Linux never reports as less than the benchmark's own. The output goes to a
-// file, since grep stops early when it goes nowhere.
-func (w workbench) run(b *testing.B, args ...string) (time.Duration, float64) {
+// A cost is what a command took.
+type cost struct {
+	wall, cpu time.Duration
+	peakMB    float64 // resident; Linux never reports less than the benchmark's own
+}
+
+// run sends a command's output to a file, since grep stops early when it goes nowhere.
+func (w workbench) run(b *testing.B, args ...string) cost {
 	out, err := os.Create(filepath.Join(string(w), "output"))
 	if err != nil {
 		b.Fatal(err)
@@ -39,25 +43,29 @@ func (w workbench) run(b *testing.B, args ...string) (time.Duration, float64) {
 	if err := cmd.Run(); err != nil {
 		b.Fatalf("%v: %v", args, err)
 	}
-	return time.Since(start), float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
+	state := cmd.ProcessState
+	return cost{time.Since(start), state.UserTime() + state.SystemTime(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6}
 }
 
 // versus runs two commands in turn, so that both meet the same machine, and
-// reports the median time and the peak memory of each.
+// reports the median times and the peak memory of each.
 func (w workbench) versus(b *testing.B, base, other []string) {
-	var times [2][]time.Duration
+	var wall, cpu [2][]time.Duration
 	var peak [2]float64
 	for b.Loop() {
 		for i, args := range [][]string{base, other} {
-			took, memory := w.run(b, args...)
-			times[i], peak[i] = append(times[i], took), max(peak[i], memory)
+			took := w.run(b, args...)
+			wall[i], cpu[i], peak[i] = append(wall[i], took.wall), append(cpu[i], took.cpu), max(peak[i], took.peakMB)
 		}
 	}
-	median := func(i int) float64 { return slices.Sorted(slices.Values(times[i]))[len(times[i])/2].Seconds() * 1000 }
+	median := func(times []time.Duration) float64 {
+		return slices.Sorted(slices.Values(times))[len(times)/2].Seconds() * 1000
+	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(0), "base-ms")
-	b.ReportMetric(median(1), "ms")
-	b.ReportMetric(median(1)/median(0), "times-base")
+	b.ReportMetric(median(wall[0]), "base-ms")
+	b.ReportMetric(median(wall[1]), "ms")
+	b.ReportMetric(median(wall[1])/median(wall[0]), "times-base")
+	b.ReportMetric(median(cpu[1])/median(cpu[0]), "times-base-CPU")
 	b.ReportMetric(peak[0], "base-MB")
 	b.ReportMetric(peak[1], "MB")
 }
@@ -80,8 +88,30 @@ func BenchmarkAgainstGrep(b *testing.B) {
 	})
 }
 
-// BenchmarkGrowth compares 10,000 resources with 1,000.
+// BenchmarkGrowth compares a log with one that has ten times as much of something.
 func BenchmarkGrowth(b *testing.B) {
+	w := newWorkbench(b)
+	for _, c := range []struct{ name, script string }{
+		{"resources", "./genlog -o $0 -resources $((1000 * $0))"},
+		{"calls-of-one-resource", "./genlog -o $0 -resources 10 -polls $((5000 * $0))"},
+		{"calls-with-no-id", "./genlog -o $0 -rest -resources $((1000 * $0))"},
+		{"calls-of-one-with-no-id", "./genlog -o $0 -rest -resources 10 -polls $((5000 * $0))"},
+		{"runs", "./genlog -o run -resources 5 && yes run.log | head -n $((200 * $0)) | xargs cat > $0.log"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			w.run(b, "sh", "-c", c.script, "1")
+			w.run(b, "sh", "-c", c.script, "10")
+			for _, command := range []string{"convert", "report", "view", "scrub"} {
+				b.Run(command, func(b *testing.B) {
+					w.versus(b, []string{"./tfspan", command, "1.log", "-o", "result"}, []string{"./tfspan", command, "10.log", "-o", "result"})
+				})
+			}
+		})
+	}
+}
+
+// BenchmarkOtherCommands compares 10,000 resources with 1,000.
+func BenchmarkOtherCommands(b *testing.B) {
 	w := newWorkbench(b)
 	for _, n := range []string{"1000", "10000"} {
 		w.run(b, "./genlog", "-resources", n, "-o", n)
@@ -93,11 +123,8 @@ func BenchmarkGrowth(b *testing.B) {
 	}))
 	defer collector.Close()
 	for _, c := range []struct{ name, line string }{
-		{"convert", "convert $0.log"},
 		{"convert-ui", "convert $0.log --ui $0.out"},
 		{"export", "export $0.log --endpoint " + collector.URL},
-		{"report", "report $0.log"},
-		{"view", "view $0.log -o page.html"},
 		{"compare", "compare $0.log $0-again.log"},
 	} {
 		b.Run(c.name, func(b *testing.B) {

@@ -33,6 +33,8 @@ type Config struct {
 	Framework bool
 	// REST makes the provider dump its calls as plain text, with no request ids.
 	REST bool
+	// Polls is how many more calls the first resource makes as it is changed.
+	Polls int
 	// BodyBytes pads each response body.
 	BodyBytes int
 	// ID returns the id of the nth resource. Nil gives random ones.

@@ -2,6 +2,7 @@ package loggen
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -187,7 +188,11 @@ func (g *generator) apply(r *resource, done func()) {
 		g.hook(r, "apply_start", "update", "Modifying...")
 		g.core("INFO", "Starting apply for %s", r.address)
 		g.core("DEBUG", "%s: applying the planned Update change", r.address)
-		g.rpc(r, "ApplyResourceChange", []string{"SSM/PutParameter", "SSM/GetParameter", "SSM/ListTagsForResource"}, func() {
+		calls := []string{"SSM/PutParameter", "SSM/GetParameter", "SSM/ListTagsForResource"}
+		if r.number == 0 {
+			calls = append(calls, slices.Repeat([]string{"SSM/GetParameter"}, g.Polls)...)
+		}
+		g.rpc(r, "ApplyResourceChange", calls, func() {
 			g.legacyWarning(r, "an unexpected new value")
 			g.stateWritten(r, "workingState")
 			g.hook(r, "apply_complete", "update", fmt.Sprintf("Modifications complete after %s", g.now.Round(time.Second).Sub(began.Round(time.Second))))

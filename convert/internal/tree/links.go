@@ -14,7 +14,7 @@ const maxLinks = 32
 
 // link gives each resource span its links, once the spans have their final times.
 // It returns the deletions that by those times began before a dependency ended.
-func link(p *outline.Phase, resources resourceSpans) (early map[*spans.Span]bool) {
+func link(p *outline.Phase, resources spanByResource) (early map[*spans.Span]bool) {
 	if len(p.Resources) < 2 {
 		return nil
 	}
@@ -56,7 +56,7 @@ func link(p *outline.Phase, resources resourceSpans) (early map[*spans.Span]bool
 func startsFirst(a, b *spans.Span) bool { return cmp.Or(a.Start.Compare(b.Start), a.Line-b.Line) < 0 }
 
 type linker struct {
-	resources resourceSpans
+	resources spanByResource
 	vertices  []vertexLinks
 }
 

@@ -53,7 +53,7 @@ const (
 //
 // A deletion had one if the output says so, or if it began well after everything
 // that it can have waited for. The spans must have their links.
-func (b *builder) addDeletionProvisioners(p *attribute.Phase, resources resourceSpans, early map[*spans.Span]bool) {
+func (b *builder) addDeletionProvisioners(p *attribute.Phase, resources spanByResource, early map[*spans.Span]bool) {
 	run := b.run.Facts
 	if p.Name != spans.PhaseApply || p.Traced || !p.Walk.Known() || p.Walk.Coarse || run.MixedAt != 0 ||
 		!slices.ContainsFunc(p.Resources, func(r *attribute.Resource) bool { return r.Deletes }) {
@@ -120,7 +120,7 @@ type walk struct {
 	firstWork map[*outline.Process]time.Time
 }
 
-func (b *builder) newWalk(p *attribute.Phase, resources resourceSpans) *walk {
+func (b *builder) newWalk(p *attribute.Phase, resources spanByResource) *walk {
 	w := &walk{builder: b, phase: p, slots: b.run.Facts.Parallelism(), firstWork: map[*outline.Process]time.Time{}}
 	var starts []time.Time
 	for _, r := range p.Resources {

@@ -10,11 +10,11 @@ import (
 	"github.com/tfspan/tfspan/spans"
 )
 
-type resourceSpans map[*outline.Resource]*spans.Span
+type spanByResource map[*outline.Resource]*spans.Span
 
 // addResources returns the span of each of a phase's resources that has one.
-func (b *builder) addResources(p *attribute.Phase) resourceSpans {
-	added := make(resourceSpans, len(p.Resources))
+func (b *builder) addResources(p *attribute.Phase) spanByResource {
+	added := make(spanByResource, len(p.Resources))
 	for _, x := range findExtents(b.run.Run, p) {
 		if x.start.Known() {
 			added[x.Resource.Resource] = b.resourceSpan(p, &x)

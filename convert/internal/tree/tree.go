@@ -47,7 +47,7 @@ func build(run *attribute.Run, detailed []*attribute.Phase) *spans.Trace {
 	for _, p := range run.Phases {
 		p.RPCs = nil
 	}
-	unlinked := make([]resourceSpans, len(detailed))
+	unlinked := make([]spanByResource, len(detailed))
 	for i, p := range detailed {
 		resources := b.addResources(p)
 		if p.Phase == run.Last() || p.Name == spans.PhaseApply {
@@ -71,7 +71,7 @@ func build(run *attribute.Run, detailed []*attribute.Phase) *spans.Trace {
 }
 
 // finishEarly links a phase's resources, and frees all but their spans.
-func (b *builder) finishEarly(p *attribute.Phase, resources resourceSpans) {
+func (b *builder) finishEarly(p *attribute.Phase, resources spanByResource) {
 	for _, s := range resources {
 		fit(s, s, time.Time{})
 	}

@@ -17,6 +17,8 @@ func main() {
 	flag.Uint64Var(&config.Seed, "seed", 1, "the same seed gives the same bytes")
 	flag.IntVar(&config.Resources, "resources", 1000, "how many instances; half are of one resource")
 	flag.IntVar(&config.BodyBytes, "body", 0, "bytes of padding in each response")
+	flag.IntVar(&config.Polls, "polls", 0, "how many more calls the first resource makes")
+	flag.BoolVar(&config.REST, "rest", false, "log calls as REST dumps, with no request ids")
 	flag.BoolVar(&config.JSON, "json", false, "write the log as TF_LOG=JSON does")
 	flag.BoolVar(&config.Debug, "debug", false, "leave out the TRACE lines")
 	flag.Parse()
