@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"syscall"
 	"testing"
-	"time"
 )
 
 // BenchmarkTrend follows 1,000 saved traces of over 1,000 spans each.
@@ -28,20 +26,9 @@ func BenchmarkTrend(b *testing.B) {
 		}
 	}
 	for b.Loop() {
-		before := childrenCPU(b)
-		_, memory := w.run(b, "./tfspan", "trend", "traces", "--by", "time")
-		b.ReportMetric(memory, "MB")
-		b.ReportMetric((childrenCPU(b) - before).Seconds(), "cpu-s")
+		took := w.run(b, "./tfspan", "trend", "traces", "--by", "time")
+		b.ReportMetric(took.peakMB, "MB")
+		b.ReportMetric(took.cpu.Seconds(), "cpu-s")
 	}
 	b.ReportMetric(float64(trace.Len()), "spans/trace")
-}
-
-// childrenCPU returns the processor time of the commands run so far, which a busy
-// machine stretches less than their wall time.
-func childrenCPU(b *testing.B) time.Duration {
-	var usage syscall.Rusage
-	if err := syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage); err != nil {
-		b.Fatal(err)
-	}
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

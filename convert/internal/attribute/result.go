@@ -51,9 +51,6 @@ type Resource struct {
 	chief *Call // the first of them on its own object
 }
 
-// ReleaseCalls lets go of its RPCs and calls, for a caller that is done with them.
-func (r *Resource) ReleaseCalls() { r.RPCs, r.Calls, r.chief = nil, nil, nil }
-
 // An RPC is an observed one, with its calls and its owner.
 type RPC struct {
 	*facts.RPC

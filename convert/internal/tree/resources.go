@@ -19,7 +19,9 @@ func (b *builder) addResources(p *attribute.Phase) spanByResource {
 		if x.start.Known() {
 			added[x.Resource.Resource] = b.resourceSpan(p, &x)
 		}
-		x.ReleaseCalls()
+		if b.consumes {
+			x.ReleaseCalls()
+		}
 	}
 	return added
 }

@@ -14,20 +14,37 @@ import (
 	"github.com/tfspan/tfspan/spans"
 )
 
-// Build returns the run's trace. It takes each RPC and call out of the run as it
-// makes its span, since a large run and its trace would be twice the memory.
-func Build(run *attribute.Run) *spans.Trace {
-	trace := build(run, run.Phases)
-	trace.Identify()
-	return trace
+// Build returns the run's trace.
+func Build(run *attribute.Run) *spans.Trace { return identified(newBuilder(run).build(run.Phases)) }
+
+// Consume is [Build] for a caller that has no more use for the run. It empties
+// that as it goes, since a large run takes as much memory as its trace.
+func Consume(run *attribute.Run) *spans.Trace {
+	b := newBuilder(run)
+	b.consumes = true
+	return identified(b.build(run.Phases))
 }
 
 // Sketch is [Build] with no ids, and with the resources, RPCs and calls of only
 // the last phase.
-func Sketch(run *attribute.Run) *spans.Trace { return build(run, run.Phases[len(run.Phases)-1:]) }
+func Sketch(run *attribute.Run) *spans.Trace {
+	return newBuilder(run).build(run.Phases[len(run.Phases)-1:])
+}
 
-func build(run *attribute.Run, detailed []*attribute.Phase) *spans.Trace {
-	b := builder{run: run, root: runSpan(run.Run), processes: map[*outline.Process]*spans.Span{}, values: values{}, rpcNames: map[[2]string]string{}}
+func identified(trace *spans.Trace) *spans.Trace {
+	trace.Identify()
+	return trace
+}
+
+func newBuilder(run *attribute.Run) *builder {
+	return &builder{
+		run: run, root: runSpan(run.Run), processes: map[*outline.Process]*spans.Span{},
+		values: values{}, rpcNames: map[[2]string]string{},
+	}
+}
+
+func (b *builder) build(detailed []*attribute.Phase) *spans.Trace {
+	run := b.run
 	warn(b.root, run)
 	for _, p := range run.Phases {
 		s := phaseSpan(b.root, run.Run, p.Phase)
@@ -43,9 +60,8 @@ func build(run *attribute.Run, detailed []*attribute.Phase) *spans.Trace {
 	}
 	b.addUnowned(detailed)
 	failures := failuresOf(run)
-	run.Facts.ReleaseCalls()
-	for _, p := range run.Phases {
-		p.RPCs = nil
+	if b.consumes {
+		run.ReleaseCalls()
 	}
 	unlinked := make([]spanByResource, len(detailed))
 	for i, p := range detailed {
@@ -70,14 +86,15 @@ func build(run *attribute.Run, detailed []*attribute.Phase) *spans.Trace {
 	return trace
 }
 
-// finishEarly links a phase's resources, and frees all but their spans.
+// finishEarly links a phase's resources, after which only their spans are needed.
 func (b *builder) finishEarly(p *attribute.Phase, resources spanByResource) {
 	for _, s := range resources {
 		fit(s, s, time.Time{})
 	}
 	link(p.Phase, resources)
-	p.Resources = nil
-	b.run.Release(p.Phase)
+	if b.consumes {
+		b.run.Release(p)
+	}
 }
 
 // A builder knows the spans that others hang under.
@@ -88,6 +105,7 @@ type builder struct {
 	processes map[*outline.Process]*spans.Span
 
 	// These only save memory.
+	consumes bool
 	values   values
 	rpcNames map[[2]string]string // by method and type
 	attempts []attempt
