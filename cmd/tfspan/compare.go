@@ -65,6 +65,9 @@ are compared unit with unit.`,
 				return usagef(`--ui belongs to one LOG: apply it with "tfspan convert" and compare the result`)
 			}
 			logs := slices.Concat(base.logs, next.logs)
+			if i := slices.IndexFunc(logs, load.IsFolder); i >= 0 {
+				return fmt.Errorf(`%s is a folder: save its logs as one trace with "tfspan convert --join NAME" and compare that`, logs[i])
+			}
 			loader, err := in.loader(std, con, logs)
 			if err != nil {
 				return err

@@ -178,6 +178,7 @@ func TestCompareUsage(t *testing.T) {
 		{[]string{savedV1, savedV1, "--min-relative=0.25"}, 2, "0.25% or 25%"},
 		{[]string{savedV1, savedV1, "--min-relative=NaN"}, 2, "percentage"},
 		{[]string{savedV1, savedV1, "--min-absolute=-1s"}, 2, "negative"},
+		{[]string{savedV1, t.TempDir()}, 1, "convert --join"},
 		{[]string{savedV1, "absent.log"}, 1, "absent.log"},
 	} {
 		if r := tfspan(append([]string{"compare"}, c.args...)...).want(t, c.status, c.phrase); r.stdout != "" {

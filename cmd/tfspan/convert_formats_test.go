@@ -141,7 +141,7 @@ func TestCSVGivesACallItsResource(t *testing.T) {
 
 func TestTextStaysTextInEveryFormat(t *testing.T) {
 	want := map[string]string{
-		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@SUM(A1)": "'@SUM(A1)", " =1": "' =1", "＝1": "'＝1",
+		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@SUM(A1)": "'@SUM(A1)", "  =1": "'  =1", "＝1": "'＝1",
 		"\t=1": `\t=1`, "\r=1": `\r=1`, "a\n=1": `a\n=1`, "a=\x1b[2J\u009b": `a=\x1b[2J\u009b`,
 	}
 	for name, cell := range want {

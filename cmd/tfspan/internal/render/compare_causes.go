@@ -179,6 +179,9 @@ func VerdictOf(g compare.Group) Phrase {
 	if g.Cause == compare.Latency {
 		return Plain("not significant")
 	}
+	if g.Kind == spans.Run {
+		return Plain("similar length")
+	}
 	if hasDrifted(g) {
 		return Plain("within drift")
 	}

@@ -41,10 +41,21 @@ func (c Comparison) unitTable(title string, units []compare.Unit) Listing {
 	for _, u := range units {
 		l.Rows = append(l.Rows, []Phrase{
 			Plain(signed(u.TimeAdded)), Code.Of(u.Name), Plain(timeOf(u.Base, u.Base.Median)), Plain(timeOf(u.New, u.New.Median)),
-			VerdictOf(u.Group), Plain(c.explain(u.Group)),
+			VerdictOf(u.Group), Plain(c.explainUnit(u)),
 		})
 	}
 	return l
+}
+
+// explainUnit also tells of regressions within a unit, which its length may not show.
+func (c Comparison) explainUnit(u compare.Unit) string {
+	if why := c.explain(u.Group); why != "" {
+		return why
+	}
+	if slices.ContainsFunc(u.Groups, func(g compare.Group) bool { return g.Verdict == compare.Slower || g.Verdict == compare.MoreCalls }) {
+		return "has a regression"
+	}
+	return ""
 }
 
 func (c Comparison) choreTable() Listing {
