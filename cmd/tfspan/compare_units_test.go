@@ -77,3 +77,20 @@ func TestTrendFollowsEachUnit(t *testing.T) {
 	got := tfspan("trend", dir, other, "--by=time").want(t, 0, "--series 2 follows: 1 run of apply").stdout
 	wantPhrases(t, got, "1 change in 12 runs of apply", "At 2026-01-07T00:00:00Z, unit db got slower: 6.00s → 16.0s", "22.0s  wall time")
 }
+
+func TestCompareAndTrendReadAConsole(t *testing.T) {
+	console := sharedFile(t, "logs/estate/console.log.gz")
+	later := parseTraces(t, tfspan("convert", console).want(t, 0).stdout)[0]
+	later.Shift(time.Hour)
+	for _, run := range later.Runs() {
+		if s := run.Root; s.Attrs.Str(spans.KeyUnit) == "app" && s.Attrs.Str(spans.KeyCommand) == "apply" {
+			s.End = s.End.Add(6 * time.Second)
+			s.Children[len(s.Children)-1].End, later.Root.End = s.End, s.End
+		}
+	}
+	saved := savedFile(t, later)
+	got := tfspan("compare", console, saved, "--fail-on-regression").want(t, 3, "found 1 regression").stdout
+	wantPhrases(t, got, "Wall time 14.2s → 20.", "Regression: unit app is slower: 2.0", "Tested the length of 8 of 8 units")
+	tfspan("compare", console, console, "--fail-on-regression", "--fail-on-inconclusive").want(t, 1, "logged below DEBUG")
+	wantPhrases(t, tfspan("trend", console, saved, "--by=time").want(t, 0).stdout, "in 2 runs of apply", "unit audit")
+}

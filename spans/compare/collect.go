@@ -32,6 +32,7 @@ func runOf(root *spans.Span) run {
 		core:        root.Service,
 		providers:   map[spans.Service]bool{},
 		census:      map[caller]int{},
+		launched:    root.Attrs.Str(spans.KeyLauncher) != "",
 		failed:      root.Failed,
 		untimed:     root.Attrs.Bool(spans.KeyTimesUnreliable),
 		cutShort:    root.Timing == spans.Unfinished || root.Attrs.Bool(spans.KeyInterrupted),

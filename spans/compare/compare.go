@@ -47,7 +47,7 @@ type Result struct {
 	// run failed". It is empty when the sides could be compared.
 	Inconclusive []string
 	// WallComparable says that every run finished the same command and was logged
-	// well enough to time. Otherwise the Effects are no gain or loss of speed.
+	// well enough to time, if not to test. Otherwise the Effects are no gain or loss of speed.
 	WallComparable bool
 
 	// Units and Chores are set when the runs are each a [spans.Group]. Units are in

@@ -72,7 +72,6 @@ var flaws = []struct {
 	{func(r run) bool { return r.failed }, "failed"},
 	{isCutShort, "did not finish"},
 	{isHeadless, "is logged without its start"},
-	{isQuiet, "was logged below DEBUG"},
 }
 
 // conclude says why a result without regressions would be no pass.
@@ -90,9 +89,14 @@ func (c *comparison) conclude(r *Result) {
 	}
 	commands := c.commands()
 	doubtIf(len(commands) > 1, "the commands differ (%s)", strings.Join(commands, ", "))
-	r.WallComparable = r.Inconclusive == nil
+	// Terragrunt's console is quiet as a rule. It hides calls, but times all that it prints.
+	isTimed := !c.either(isQuiet) || !c.either(func(r run) bool { return !r.launched || !isQuiet(r) })
+	r.WallComparable = r.Inconclusive == nil && isTimed
 
+	areQuiet := c.base.any(isQuiet) && c.next.any(isQuiet)
+	doubtIf(areQuiet, "both sides were logged below DEBUG")
 	for _, side := range c.sides() {
+		doubtIf(side.any(isQuiet) && !areQuiet, "%s was logged below DEBUG", side.oneRun())
 		doubtIf(side.any(isPruned), "%s was pruned", side.oneRun())
 	}
 }

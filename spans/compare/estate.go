@@ -47,7 +47,7 @@ func newEstate(t *spans.Trace, keep func(*Runs, *spans.Trace)) (*estate, map[spa
 	e.wall = t.Root.Duration()
 	runs, parts, entries := t.Runs(), map[string][]*Runs{}, map[spans.SpanID]entry{}
 	hasWork := slices.ContainsFunc(runs, func(r *spans.Trace) bool { return !isChore(r) })
-	keys := unitKeys(runs)
+	keys, launchedLevel := unitKeys(runs), ""
 	for _, r := range runs {
 		one := runOf(r.Root)
 		if hasWork && isChore(r) {
@@ -58,12 +58,21 @@ func newEstate(t *spans.Trace, keep func(*Runs, *spans.Trace)) (*estate, map[spa
 			name, part := unitName(r), new(Runs)
 			keep(part, r)
 			one, parts[name] = part.runs[0], append(parts[name], part)
+			if one.launched {
+				launchedLevel = quieter(launchedLevel, one.level)
+			}
 			entries[r.Root.ID] = entry{key{kind: unitKind, name: keys[name]}, one.approval}
 		}
 		e.inheritFlaws(one)
 		add(&e.work, entries[r.Root.ID].key, one.wall)
 	}
 	for name, own := range parts {
+		// A console lets a stray line through now and then, which makes its run seem verbose.
+		for _, part := range own {
+			if part.runs[0].launched {
+				part.runs[0].level = launchedLevel
+			}
+		}
 		// A plan and its apply see the same resources.
 		e.units[keys[name]] = &unit{name, asOneRun(own, func(a, b int) int { return max(a, b) })}
 	}

@@ -19,18 +19,17 @@ func (r *Runs) extend(other *Runs) {
 // asOneRun returns parts, each of one run, as if they were that together. It
 // combines their numbers of resources with tot.
 func asOneRun(parts []*Runs, tot func(a, b int) int) *Runs {
-	all, one := new(Runs), run{providers: map[spans.Service]bool{}, census: map[caller]int{}}
+	all, one := new(Runs), run{launched: true, providers: map[spans.Service]bool{}, census: map[caller]int{}}
 	var commands []string
 	for _, part := range parts {
 		all.absorb(part, 0)
 		next := part.runs[0]
 		commands = slices.AppendSeq(commands, strings.SplitSeq(next.command, commandJoiner))
-		if slices.Index(levels, next.level) > slices.Index(levels, one.level) {
-			one.level = next.level
-		}
+		one.level = quieter(one.level, next.level)
 		one.core, one.parallelism = cmp.Or(one.core, next.core), max(one.parallelism, next.parallelism)
 		one.wall, one.approval = one.wall+next.wall, one.approval+next.approval
 		one.applies, one.redacted = one.applies || next.applies, one.redacted || next.redacted
+		one.launched = one.launched && next.launched
 		one.inheritFlaws(next)
 		maps.Copy(one.providers, next.providers)
 		one.resources = tot(one.resources, next.resources)
@@ -48,6 +47,13 @@ const commandJoiner = " + "
 
 // levels are in order of quietness. Runs taken as one have that of the quietest.
 var levels = []string{"TRACE", "DEBUG", "INFO", "WARN", "ERROR"}
+
+func quieter(a, b string) string {
+	if slices.Index(levels, b) > slices.Index(levels, a) {
+		return b
+	}
+	return a
+}
 
 func (r *run) inheritFlaws(part run) {
 	r.failed, r.cutShort, r.headless = r.failed || part.failed, r.cutShort || part.cutShort, r.headless || part.headless

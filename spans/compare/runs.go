@@ -34,6 +34,8 @@ type run struct {
 	census           map[caller]int
 	resources, units int
 
+	launched bool // Terragrunt started it
+
 	applies, failed, cutShort, headless, pruned, redacted, untimed bool
 }
 

@@ -190,6 +190,31 @@ func TestChoresAreNoUnitsWork(t *testing.T) {
 	}
 }
 
+func TestQuietConsolesStillTimeTheirUnits(t *testing.T) {
+	m := newMaker()
+	estate := func(level, launcher string, first time.Duration) *spans.Trace {
+		runs := m.units(8, table(3*time.Second), map[int]block{0: table(first)})
+		for _, run := range runs {
+			run.Root.Attrs = slices.DeleteFunc(run.Root.Attrs, func(a spans.Attr) bool { return a.Key == spans.KeyLauncher })
+			run.Root.Attrs.SetStr(spans.KeyLauncher, launcher)
+			run.Root.Attrs.SetStr(spans.KeyLogLevel, level)
+		}
+		if first > 3*time.Second {
+			runs[0].Root.Attrs.SetStr(spans.KeyLogLevel, "TRACE") // by a stray line
+		}
+		return inTurn(runs...)
+	}
+	for _, c := range []struct {
+		baseLevel, launcher string
+		want                compare.Verdict
+	}{{"INFO", "terragrunt", compare.Slower}, {"TRACE", "terragrunt", compare.NotComparable}, {"INFO", "", compare.NotComparable}} {
+		r := between(estate(c.baseLevel, c.launcher, 3*time.Second), estate("INFO", c.launcher, 9*time.Second))
+		if got := changedUnits(r)["u0"]; got != c.want || r.WallComparable != (got == compare.Slower) || r.Inconclusive == nil {
+			t.Errorf("%+v: the unit is %s, and the whole is inconclusive for %q", c, got, r.Inconclusive)
+		}
+	}
+}
+
 func TestFalseAlarmsAmongUnits(t *testing.T) {
 	const trials = 100
 	m := newMaker()
