@@ -11,13 +11,11 @@ import (
 	"go.opentelemetry.io/otel"
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/memory"
-
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/shim"
 )
 
 func main() {
 	shim.ActIfShim()
-
 	memory.Pace()
 
 	// The OTLP clients would print their own remarks on the OTEL_ variables, some

@@ -77,6 +77,8 @@ func (c *Command) run(forwarder *forwarder) (Result, error) {
 		relays, cmd.Stderr = append(relays, stderr), stderr.childEnd
 	}
 
+	// A signal between the start of the witness and that of the command is lost.
+	forwarder.startWitness()
 	result := Result{Start: time.Now()}
 	if err := cmd.Start(); err != nil {
 		return Result{}, err

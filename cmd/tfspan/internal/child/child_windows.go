@@ -23,6 +23,8 @@ type forwarder struct{}
 
 func newForwarder() *forwarder { return new(forwarder) }
 
+func (*forwarder) startWitness() {}
+
 func (*forwarder) close() {}
 
 func (*forwarder) run(_ *os.Process, signals <-chan os.Signal, signalled func(), exited <-chan struct{}) {

@@ -49,9 +49,7 @@ type forwarder struct {
 }
 
 func newForwarder() *forwarder {
-	f := &forwarder{settle: func() { time.Sleep(settleTime) }, handled: func() {}}
-	f.startWitness()
-	return f
+	return &forwarder{settle: func() { time.Sleep(settleTime) }, handled: func() {}}
 }
 
 // The witness also ends when we do, since its input closes.

@@ -31,7 +31,7 @@ func (g *group) losses(failed bool) (messages []string) {
 		messages = append(messages, fmt.Sprintf("the trace lacks %s in which tfspan could not stand in for Terraform: %s", words.PlainCount(int(missed), "run"), shimAdvice))
 	}
 	if g.unlogged > 0 {
-		messages = append(messages, fmt.Sprintf("the trace lacks %s that wrote no log: a TF_LOG of your own must be TRACE, DEBUG or JSON", words.PlainCount(g.unlogged, "run")))
+		messages = append(messages, fmt.Sprintf("the trace lacks %s that wrote no log, as happens when Terraform is stopped as it starts or TF_LOG is off", words.PlainCount(g.unlogged, "run")))
 	}
 	return messages
 }
