@@ -42,6 +42,9 @@ func extend(s *spans.Span, end, now time.Time) {
 	if isOpen(s, end) {
 		s.End = now
 		for _, child := range s.Children {
+			if child.Kind == spans.Run { // each of a group's has a last line of its own
+				end = child.End
+			}
 			extend(child, end, now)
 		}
 	}

@@ -23,24 +23,57 @@ type Status struct {
 	// Running holds the resources in progress and Other the work that belongs to
 	// none, each with the longest first.
 	Running, Other []Task
+	// IsGroup says that this is the sum of many runs, which has no phase or slots.
+	IsGroup bool
+	// IsMixed says that several runs wrote the log at once, so no task is known.
+	IsMixed bool
 }
 
 // A Task is a piece of work in progress.
 type Task struct {
-	Name    string // a resource's address
+	Name    string // a resource's address, after its unit if it has one
 	Action  string // a resource's, or ""
 	Elapsed time.Duration
 	Doing
 }
 
 // At returns the status of a run whose log has had no more lines by now. A run
-// that has ended stays as it was.
+// that has ended stays as it was. The trace may be a group.
 func At(t *spans.Trace, now time.Time) Status {
 	root := t.Root
 	if root.Timing != spans.Unfinished || now.Before(root.End) {
 		now = root.End
 	}
 	s := Status{Run: root.Name, Elapsed: now.Sub(root.Start), Silence: now.Sub(root.End), Slots: int(root.Attrs.Int(spans.KeyParallelism))}
+	if root.Kind == spans.Group {
+		s.addGroup(t, now)
+	} else {
+		s.addRun(root, now)
+	}
+	for _, tasks := range [][]Task{s.Running, s.Other} {
+		slices.SortFunc(tasks, func(a, b Task) int { return cmp.Or(cmp.Compare(b.Elapsed, a.Elapsed), cmp.Compare(a.Name, b.Name)) })
+	}
+	return s
+}
+
+// addGroup lists a run that is going by its unit, if the log shows no task of it.
+func (s *Status) addGroup(group *spans.Trace, now time.Time) {
+	s.IsGroup = true
+	for _, run := range group.Runs() {
+		part := At(run, now)
+		if run.Root.Timing == spans.Unfinished && group.Root.Timing == spans.Unfinished {
+			if len(part.Running)+len(part.Other) == 0 {
+				doing := Doing{Category: analysis.Unexplained, Operation: part.Run, Text: "in " + part.Run}
+				part.Other = []Task{{Name: run.Root.Attrs.Str(spans.KeyUnit), Elapsed: part.Elapsed, Doing: doing}}
+			}
+			s.Running, s.Other = append(s.Running, part.Running...), append(s.Other, part.Other...)
+		}
+		s.Done, s.Failed = s.Done+part.Done, s.Failed+part.Failed
+	}
+}
+
+func (s *Status) addRun(root *spans.Span, now time.Time) {
+	s.IsMixed = root.Attrs.Int(spans.KeyInterleavedRuns) > 0
 	for _, child := range root.Children {
 		if child.Kind == spans.Phase || child.Attrs.Str(spans.KeyWaitReason) == spans.WaitApproval {
 			s.Phase = child.Name
@@ -49,11 +82,14 @@ func At(t *spans.Trace, now time.Time) Status {
 	if root.Timing == spans.Unfinished {
 		s.addTasks(root, root.End, now)
 	}
-	for _, tasks := range [][]Task{s.Running, s.Other} {
-		slices.SortFunc(tasks, func(a, b Task) int { return cmp.Or(cmp.Compare(b.Elapsed, a.Elapsed), cmp.Compare(a.Name, b.Name)) })
-	}
 	s.countDone(root)
-	return s
+	if unit := root.Attrs.Str(spans.KeyUnit); unit != "" {
+		for _, tasks := range [][]Task{s.Running, s.Other} {
+			for i := range tasks {
+				tasks[i].Name = unit + ": " + tasks[i].Name
+			}
+		}
+	}
 }
 
 func (s *Status) addTasks(parent *spans.Span, end, now time.Time) {

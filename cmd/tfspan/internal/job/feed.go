@@ -83,8 +83,7 @@ func (f *feed) runs() []*convert.Run {
 	return runs
 }
 
-// status returns what the last run is doing at present. In a group each task's
-// name begins with its unit.
+// status returns what the last run is doing at present.
 func (f *feed) status() activity.Status {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -93,15 +92,7 @@ func (f *feed) status() activity.Status {
 		return activity.Status{}
 	}
 	f.prepare(last.Trace)
-	status := activity.Snapshot{Run: last, Grew: f.grew}.Status()
-	if unit := last.Trace.Root.Attrs.Str(spans.KeyUnit); unit != "" {
-		for _, tasks := range [][]activity.Task{status.Running, status.Other} {
-			for i := range tasks {
-				tasks[i].Name = unit + ": " + tasks[i].Name
-			}
-		}
-	}
-	return status
+	return activity.Snapshot{Run: last, Grew: f.grew}.Status()
 }
 
 // last returns the run in progress, or nil. In a script of several runs, what was

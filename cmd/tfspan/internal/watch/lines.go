@@ -45,11 +45,17 @@ func (l *Lines) Show(s activity.Status) error {
 func headline(s activity.Status) string { return s.Run + " at " + activity.Seconds(s.Elapsed) }
 
 func figures(s activity.Status) []string {
+	if s.IsMixed {
+		return []string{"the log cannot show what each is doing", "start them under `tfspan run` to see that"}
+	}
 	slots := words.Count(len(s.Running), "resource") + " in progress"
 	if s.Slots > 0 {
 		slots = fmt.Sprintf("%d of %s in use", len(s.Running), words.Count(s.Slots, "slot"))
 	}
 	list := []string{cmp.Or(s.Phase, "unknown") + " phase", slots, words.Number(s.Done) + " done"}
+	if s.IsGroup {
+		list = list[1:]
+	}
 	if s.Failed > 0 {
 		list = append(list, words.Number(s.Failed)+" failed")
 	}

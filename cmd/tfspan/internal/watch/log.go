@@ -13,6 +13,7 @@ import (
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/follow"
 	"github.com/tfspan/tfspan/convert"
+	"github.com/tfspan/tfspan/spans"
 )
 
 // LogOptions say how to read a log.
@@ -34,6 +35,9 @@ type Log struct {
 	buf    []byte
 	grew   time.Time // zero before the first read
 	passed int       // how many runs are passed over
+	// isConsole is set for Terragrunt's console with units at once, which the stream
+	// cannot take. It is read again from its start for each look.
+	isConsole bool
 }
 
 // OpenLog reads nothing yet. The caller must call [Log.Close].
@@ -45,7 +49,11 @@ func OpenLog(path string, options LogOptions) *Log {
 
 // begin picks the last run, so that earlier ones cost no trace.
 func (l *Log) begin() {
-	l.stream, l.passed = convert.NewStream(convert.Options{Name: l.path, Run: convert.LastRun, Timezone: l.Timezone}), 0
+	l.stream, l.passed, l.isConsole = convert.NewStream(l.options()), 0, false
+}
+
+func (l *Log) options() convert.Options {
+	return convert.Options{Name: l.path, Run: convert.LastRun, Timezone: l.Timezone}
 }
 
 // Close lets go of the converter.
@@ -65,7 +73,7 @@ func (l *Log) read(ctx context.Context) (grew bool, err error) {
 		l.grew = info.ModTime()
 	}
 	if l.Next {
-		last, err := l.stream.Glance(nil)
+		last, err := l.last(l.stream.Glance, nil)
 		if last != nil {
 			l.passed = last.Number
 		}
@@ -87,8 +95,10 @@ func (l *Log) catchUp(ctx context.Context) (grew bool, err error) {
 			return grew, files.Error(l.path, err)
 		}
 		grew, more = grew || n > 0, err == nil && ctx.Err() == nil
-		if _, err := l.stream.Write(l.buf[:n]); err != nil {
-			return grew, err
+		if _, err := l.stream.Write(l.buf[:n]); err != nil && !l.isConsole {
+			if _, err := l.lastOfConsole(err); err != nil {
+				return grew, err
+			}
 		}
 	}
 	return grew, nil
@@ -106,10 +116,35 @@ func (l *Log) take(build func(ui io.Reader) (*convert.Run, error)) (activity.Sna
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return activity.Snapshot{}, files.Error(l.UI, err)
 	}
-	run, err := build(ui)
+	run, err := l.last(build, ui)
 	if run == nil || run.Number <= l.passed {
 		return activity.Snapshot{}, err
 	}
 	l.Redaction.Apply(run.Trace)
 	return activity.Snapshot{Run: run, Grew: l.grew}, err
+}
+
+func (l *Log) last(build func(ui io.Reader) (*convert.Run, error), ui io.Reader) (*convert.Run, error) {
+	run, err := build(ui)
+	if err != nil {
+		return l.lastOfConsole(err)
+	}
+	return run, nil
+}
+
+// lastOfConsole is for a log that the stream refused with an error, which stands
+// unless the file reads as a group.
+func (l *Log) lastOfConsole(refusal error) (*convert.Run, error) {
+	file, err := os.Open(l.path)
+	if err != nil {
+		return nil, files.Error(l.path, err)
+	}
+	defer file.Close()
+	for run, err := range convert.Runs(file, l.options()) {
+		if l.isConsole || err == nil && run.Trace.Root.Kind == spans.Group {
+			l.isConsole = true
+			return run, err
+		}
+	}
+	return nil, refusal
 }

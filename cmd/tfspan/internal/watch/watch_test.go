@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/activity"
 	"github.com/tfspan/tfspan/convert"
+	"github.com/tfspan/tfspan/spans"
 )
 
 func check(t testing.TB, err error) {
@@ -193,5 +195,41 @@ func TestTheIntervalIsKept(t *testing.T) {
 				t.Errorf("every %s gives %d lines, want %d", interval, w.shows, want)
 			}
 		})
+	}
+}
+
+// relayed is a log as Terragrunt's console shows it for a unit.
+func relayed(unit, log string) (console string) {
+	for line := range strings.Lines(log) {
+		stamp, rest, _ := strings.Cut(line, " [")
+		level, message, _ := strings.Cut(rest, "] ")
+		console += fmt.Sprintf("%s %-6s [%s] terraform: TF_LOG: %s", stamp[11:23], level, unit, strings.TrimLeft(message, " "))
+	}
+	return console
+}
+
+func TestTerragruntsConsoleIsShownByUnit(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
+		vpcBegins, vpcGoesOn, _ := strings.Cut(relayed("vpc", begins(time.Now(), "a.b")), "walkApply\n")
+		w := startWatch(t, vpcBegins+"walkApply\n"+relayed("db", begins(time.Now(), "c.d"))+vpcGoesOn, LogOptions{}, 0)
+		w.wantAfter(10*time.Second, "0 done, db: c.d 10s, vpc: a.b 10s")
+		w.write(os.O_APPEND, relayed("vpc", ends(time.Now(), "a.b")))
+		w.wantAfter(10*time.Second+tick, "1 done, db: c.d 20s")
+		w.stop()
+		w.wantAfter(0, over)
+		group := w.result.Trace
+		if db := group.Root.Children[slices.IndexFunc(group.Root.Children, func(run *spans.Span) bool { return run.Timing == spans.Unfinished })]; db.Duration() < 20*time.Second || group.Validate() != nil {
+			t.Errorf("got:\n%s", group.Dump())
+		}
+	})
+}
+
+func TestInterleavedRunsAreNotShownAsIdle(t *testing.T) {
+	root := &spans.Span{Name: "tofu (2 interleaved runs)", Kind: spans.Run}
+	root.Attrs.SetInt(spans.KeyInterleavedRuns, 2)
+	var out strings.Builder
+	check(t, (&Lines{Out: &out}).Show(activity.At(&spans.Trace{Root: root}, time.Now())))
+	if !strings.Contains(out.String(), "cannot show") || strings.Contains(out.String(), "0 resources") {
+		t.Errorf("got %s", &out)
 	}
 }
