@@ -28,7 +28,7 @@ func readConfig(folder, name string) *config {
 		return new(config)
 	}
 	var (
-		merged  = merger{dependency: map[string]block{}}
+		merged  = merger{labelled: map[string]block{}}
 		exposed = map[string]cty.Value{}
 		isDeep  bool
 	)
@@ -64,9 +64,11 @@ func label(b *hclsyntax.Block) string {
 	return b.Labels[0]
 }
 
-// A merger collects files, of which the later overrule the earlier.
+// A merger collects files, of which the later overrule the earlier. A dependency
+// that is replaced by any but a deep merge still orders the units.
 type merger struct {
-	dependency map[string]block // by label
+	dependency []block
+	labelled   map[string]block // the last of those with each label
 	paths      []cty.Value      // a list from each dependencies block
 	program    cty.Value
 }
@@ -79,10 +81,11 @@ func (m *merger) add(f *file, deep bool) {
 		m.paths = append(m.paths, f.values(b)["paths"])
 	}
 	for _, b := range f.blocks("dependency") {
-		if name := label(b); deep && m.dependency[name] != nil {
-			maps.Copy(m.dependency[name], f.values(b))
+		name, attrs := label(b), f.values(b)
+		if deep && m.labelled[name] != nil {
+			maps.Copy(m.labelled[name], attrs)
 		} else {
-			m.dependency[name] = f.values(b)
+			m.dependency, m.labelled[name] = append(m.dependency, attrs), attrs
 		}
 	}
 }

@@ -72,7 +72,8 @@ func TestDependencies(t *testing.T) {
 		"disabled":             {dependency("a", "config_path = \"../vpc\"\nenabled = false"), "[]"},
 		"included":             {fmt.Sprintf(common, ""), "[prod/vpc]"},
 		"included and exposed": {fmt.Sprintf(common, "expose = true") + dependency("b", `config_path = include.common.locals.db`), "[prod/db prod/vpc]"},
-		"replaced":             {fmt.Sprintf(common, "") + dependency("net", `config_path = "../db"`), "[prod/db]"},
+		"replaced":             {fmt.Sprintf(common, "") + dependency("net", `config_path = "../db"`), "[prod/db prod/vpc]"},
+		"replaced deeply":      {fmt.Sprintf(common, `merge_strategy = "deep"`) + dependency("net", `config_path = "../db"`), "[prod/db]"},
 		"merged deeply":        {fmt.Sprintf(common, `merge_strategy = "deep"`) + dependency("net", `skip_outputs = true`), "[prod/vpc]"},
 		"not merged":           {fmt.Sprintf(common, `merge_strategy = "no_merge"`), "[]"},
 
