@@ -16,14 +16,14 @@ import (
 // and yields a group for each of Terragrunt's commands.
 type consoleConversion struct {
 	picker
-	output  estate.Output // may be nil
-	streams map[*estate.Log]*Stream
+	output estate.Output // may be nil
+	logs   map[*estate.Log]*unitLog
 	// lacksOutput is set when nothing shows the end of a run of this invocation.
 	lacksOutput bool
 }
 
 func convertConsole(console io.Reader, p picker) error {
-	c := &consoleConversion{picker: p, streams: map[*estate.Log]*Stream{}}
+	c := &consoleConversion{picker: p, logs: map[*estate.Log]*unitLog{}}
 	if c.UI != nil {
 		var err error
 		c.UI, c.output, err = unwrapOutput(c.UI)
@@ -32,8 +32,8 @@ func convertConsole(console io.Reader, p picker) error {
 		}
 	}
 	err := estate.Deal(console, c)
-	for _, s := range c.streams {
-		_ = s.Close() // which were left open by err
+	for _, log := range c.logs {
+		_ = log.end() // it was left open by err
 	}
 	if unread, ok := errors.AsType[*estate.ReadError](err); ok {
 		return c.errorAt(unread.Line, unread.Err)
@@ -46,12 +46,15 @@ func convertConsole(console io.Reader, p picker) error {
 
 // Open implements [estate.Table].
 func (c *consoleConversion) Open(log *estate.Log) io.Writer {
-	s := NewStream(Options{Name: c.Name, Timezone: c.Timezone})
-	s.conversion.inFile = log.InConsole
-	s.conversion.prepare = func(run *ended) io.Reader { return c.prepare(log, run) }
-	c.streams[log] = s
-	return s
+	c.logs[log] = &unitLog{
+		Log: log, opts: Options{Name: c.Name, Timezone: c.Timezone},
+		prepare: func(run *ended) io.Reader { return c.prepare(log, run) },
+	}
+	return c.logs[log]
 }
+
+// Idle implements [estate.Table].
+func (c *consoleConversion) Idle(log *estate.Log) error { return c.logs[log].endIfOver() }
 
 // prepare adds to a run what the rest of the console says of it.
 func (c *consoleConversion) prepare(log *estate.Log, run *ended) io.Reader {
@@ -73,10 +76,11 @@ func (c *consoleConversion) prepare(log *estate.Log, run *ended) io.Reader {
 func (c *consoleConversion) Close(inv *estate.Invocation, isLast bool) error {
 	var members, others []*spans.Trace
 	for _, log := range inv.Logs {
-		traces, err := c.tracesOf(log)
-		if err != nil {
+		if err := c.logs[log].end(); err != nil {
 			return err
 		}
+		traces := c.logs[log].traces
+		delete(c.logs, log)
 		for i, trace := range traces {
 			next := inv.LastLine + 1
 			if i+1 < len(traces) {
@@ -122,35 +126,6 @@ func (c *consoleConversion) warnOfOutput(root *spans.Span) {
 			"as its last change begins; save standard output too, with 2>&1, or give it with --ui"})
 	}
 	c.lacksOutput = false
-}
-
-// tracesOf ends a log.
-func (c *consoleConversion) tracesOf(log *estate.Log) (traces []*spans.Trace, err error) {
-	s := c.streams[log]
-	delete(c.streams, log)
-	_ = log.Flush() // Close has the same error
-	if err := s.Close(); err != nil && !errors.Is(err, ErrNotALog) {
-		return nil, err
-	}
-	for _, run := range s.Ended() {
-		renumber(run.Trace, log.InConsole)
-		traces = append(traces, run.Trace)
-	}
-	return traces, nil
-}
-
-// renumber gives a trace the lines of another file.
-func renumber(trace *spans.Trace, inFile func(int) int) {
-	root := trace.Root
-	for s := range root.All() {
-		s.Line = inFile(s.Line)
-	}
-	warnings := root.Warnings()
-	root.Attrs = slices.DeleteFunc(root.Attrs, func(a spans.Attr) bool { return a.Key == spans.KeyWarnings })
-	for _, w := range warnings {
-		root.Warn(spans.Warning{Line: inFile(w.Line), Message: w.Message})
-	}
-	trace.Identify()
 }
 
 const (

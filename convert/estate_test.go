@@ -242,3 +242,25 @@ func TestWrappedOutputServesAsPlainOutputDoes(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// A unit that is silent for long is ended early to save memory, but only if its run is over.
+func TestSilentUnitsKeepTheirRuns(t *testing.T) {
+	random := rand.New(rand.NewPCG(16, 2))
+	log := fixture(t, traceLog)
+	over, waiting := asTerragruntJSON(log, "over", random), asTerragruntJSON(log, "waiting", random)
+	half := len(waiting) / 2
+	chatter := slices.Repeat([]string{strings.Repeat("x", 1<<16) + "\n"}, 200)
+	own := []string{`{"time":"2025-03-04T10:00:00Z", "level":"info", "msg":"Waiting"}` + "\n"}
+	lines := slices.Concat(over, waiting[:half], own, chatter, waiting[half:], over)
+	runs := convertOne(t, strings.Join(lines, ""), "").Trace.Runs()
+	var starts []int
+	for _, run := range runs {
+		starts = append(starts, run.Root.Line)
+		if got := outlineOf(run); got != outlineOf(convertOne(t, log, "").Trace) {
+			t.Errorf("the run on line %d has:\n%.2000s", run.Root.Line, got)
+		}
+	}
+	if want := []int{1, len(over) + 1, len(lines) - len(over) + 1}; !slices.Equal(starts, want) {
+		t.Errorf("the runs start on lines %v, want %v", starts, want)
+	}
+}

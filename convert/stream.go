@@ -119,11 +119,11 @@ func (s *Stream) Snapshot(ui io.Reader) (run *Run, err error) {
 // Glance is a cheaper [Stream.Snapshot], for a display of the phase in progress.
 // Earlier phases have no resources or RPCs, and no span has an id, so the trace
 // is not one to save or send.
-func (s *Stream) Glance(ui io.Reader) (*Run, error) {
-	return s.snapshot(ui, func(c *conversion) {
-		c.run.ForgetEarlierTypes()
-		c.build = tree.Sketch
-	})
+func (s *Stream) Glance(ui io.Reader) (*Run, error) { return s.snapshot(ui, sketch) }
+
+func sketch(c *conversion) {
+	c.run.ForgetEarlierTypes()
+	c.build = tree.Sketch
 }
 
 func (s *Stream) snapshot(ui io.Reader, simplify func(*conversion)) (run *Run, err error) {

@@ -18,6 +18,8 @@ var errTooManyLogs = fmt.Errorf("the console names more than %d units, which is 
 type Table interface {
 	// Open returns where a log goes.
 	Open(*Log) io.Writer
+	// Idle takes a large log that has long had no line, and whose run may be over.
+	Idle(*Log) error
 	// Close takes an invocation that has ended, and must flush its logs.
 	Close(inv *Invocation, isLast bool) error
 }
@@ -35,10 +37,21 @@ func (e *ReadError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e
 func Deal(console io.Reader, table Table) error {
 	d := &dealer{table: table, inv: newInvocation(clock{})}
 	s := newScanner(console, record.MaxRecordBytes)
-	for s.scan() {
+	s.skipsChunks = true
+	for swept := int64(0); s.scan(); {
 		if err := d.add(&s.line); err != nil {
 			return err
 		}
+		if d.last != nil {
+			d.last.lastAt = s.bytes
+		}
+		if s.bytes-swept < idleBytes {
+			continue
+		}
+		if err := d.sweep(swept); err != nil {
+			return err
+		}
+		swept = s.bytes
 	}
 	if s.err != nil {
 		return &ReadError{s.number, s.err}
@@ -56,6 +69,21 @@ type dealer struct {
 	// wrote to standard error, and so a second copy of its log.
 	quoting bool
 	working bool // a run has begun since the queue was listed
+}
+
+// idleBytes is how much of the console passes before a log with none of it is idle.
+const idleBytes = 4 << 20
+
+func (d *dealer) sweep(since int64) error {
+	for _, log := range d.inv.Logs {
+		if log.busy && log.lastAt < since {
+			log.busy = false
+			if err := d.table.Idle(log); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func newInvocation(c clock) *Invocation { return &Invocation{clock: c, byLabel: map[string]*Log{}} }

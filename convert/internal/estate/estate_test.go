@@ -33,6 +33,8 @@ type table struct{ last *Invocation }
 
 func (*table) Open(*Log) io.Writer { return io.Discard }
 
+func (*table) Idle(*Log) error { return nil }
+
 func (t *table) Close(inv *Invocation, _ bool) error {
 	t.last = inv
 	return nil

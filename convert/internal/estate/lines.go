@@ -33,6 +33,8 @@ type scanner struct {
 	bytes     int64
 	truncated bool // the gzip data ended early
 	err       error
+	// skipsChunks leaves out the Text of what JSON relays, which is slow to decode.
+	skipsChunks bool
 }
 
 func newScanner(file io.Reader, maxLine int) *scanner {
@@ -68,11 +70,20 @@ func (s *scanner) scan() bool {
 	}
 	s.number++
 	s.text = strings.TrimRight(record.Clean(s.lines.Text()), "\r")
-	s.Message, s.isMessage = record.FindMessage(s.text)
+	s.Message, s.isMessage = record.FindMessage(s.wanted())
 	if !s.isMessage && strings.HasPrefix(s.text, "[") {
 		s.readOldPrefix()
 	}
 	return true
+}
+
+func (s *scanner) wanted() string {
+	if s.skipsChunks && strings.HasSuffix(s.text, `"}`) {
+		if head, _, ok := strings.Cut(s.text, `"msg":"`); ok && strings.Contains(head, `"tf-path":`) && strings.Contains(head, `"working-dir":`) {
+			return head + `"msg":""}`
+		}
+	}
+	return s.text
 }
 
 // Before it had log formats, Terragrunt could put the unit before each line.

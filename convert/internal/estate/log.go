@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"sort"
+	"strings"
 )
 
 // A Log is the lines that have one label, or none. A unit can have two labels,
@@ -15,10 +16,14 @@ type Log struct {
 	// MayBeCut is set when the invocation has ended, unless it or the unit went on
 	// after the log's last line.
 	MayBeCut bool
+	// Concluded is set from "Apply complete!" until the next run's banner.
+	Concluded bool
 
 	to      io.Writer
 	pending bytes.Buffer
 	lines   int
+	busy    bool  // some has been written since it was last idle
+	lastAt  int64 // how many bytes of the console had been read at its last line
 	jumps   []jump
 }
 
@@ -40,6 +45,11 @@ func (g *Log) InConsole(line int) int {
 
 func (g *Log) add(l *line) error {
 	g.lines++
+	if l.Level == "STDOUT" {
+		g.Concluded = g.Concluded || strings.Contains(l.text, " complete! Resources: ")
+	} else if g.Concluded && strings.Contains(l.text, " version: ") {
+		g.Concluded = false
+	}
 	if g.InConsole(g.lines) != l.number {
 		g.jumps = append(g.jumps, jump{int32(g.lines), int32(l.number)})
 	}
@@ -50,11 +60,15 @@ func (g *Log) add(l *line) error {
 	if g.pending.Len() < flushBytes {
 		return nil
 	}
+	g.busy = true
 	_, err := g.pending.WriteTo(g.to)
 	return err
 }
 
-// Flush writes what is left of the log, when its invocation has ended.
+// Lines returns how many lines the log has so far.
+func (g *Log) Lines() int { return g.lines }
+
+// Flush writes what is left of the log.
 func (g *Log) Flush() error {
 	_, err := g.pending.WriteTo(g.to)
 	g.pending = bytes.Buffer{}

@@ -86,12 +86,16 @@ func parsePretty(s string) (Message, bool) {
 	if len(s) < len(layout) {
 		return Message{}, false
 	}
-	clock, err := time.Parse(layout, s[:len(layout)])
-	level, text, _ := strings.Cut(s[len(layout):], " ")
-	if err != nil || !slices.Contains(terragruntLevels, level) {
+	hours, minutes, seconds, millis := twoDigits(s, 0), twoDigits(s, 3), twoDigits(s, 6), twoDigits(s, 9)*10+int(s[11]-'0')
+	if hours > 23 || minutes > 59 || seconds > 59 || millis > 999 || !isDigit(s[11]) || s[5] != ':' || s[12] != ' ' {
 		return Message{}, false
 	}
-	m := Message{Text: skipSpaces(text), Level: level, Clock: int64(clock.Sub(clock.Truncate(24 * time.Hour))), form: console | undated}
+	clock := time.Duration(((hours*60+minutes)*60+seconds)*1000+millis) * time.Millisecond
+	level, text, _ := strings.Cut(s[len(layout):], " ")
+	if !slices.Contains(terragruntLevels, level) {
+		return Message{}, false
+	}
+	m := Message{Text: skipSpaces(text), Level: level, Clock: int64(clock), form: console | undated}
 	if bracketed, ok := strings.CutPrefix(m.Text, "["); ok {
 		if unit, rest, ok := strings.Cut(bracketed, "] "); ok && !strings.Contains(unit, "]") {
 			m.Unit, m.Text = unit, rest

@@ -26,9 +26,14 @@ func withoutColour(text string) string {
 	plain.Grow(len(text))
 	for {
 		before, sequence, _ := strings.Cut(text, "\x1b[")
-		rest, isColour := strings.CutPrefix(strings.TrimLeft(sequence, "0123456789;"), "m")
+		n := 0
+		for n < len(sequence) && (isDigit(sequence[n]) || sequence[n] == ';') {
+			n++
+		}
+		rest, isColour := strings.CutPrefix(sequence[n:], "m")
 		if !isColour || strings.HasPrefix(sequence, "8m") { // which hides Jenkins's notes
-			return plain.String() + text
+			plain.WriteString(text)
+			return plain.String()
 		}
 		plain.WriteString(before)
 		text = rest
