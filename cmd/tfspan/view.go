@@ -21,16 +21,20 @@ func viewCommand(std files.Streams, con *console.Console) *cobra.Command {
 		Short: "Open the trace in a browser",
 		Long: `View writes one HTML page with the report's summary, a chart of the slots in use
 and a waterfall of every span, and opens it. The page needs no network and no
-server, so it also serves as a CI artifact.`,
+server, so it also serves as a CI artifact. Its address holds the view, so a link
+or a reload shows the same.
+
+A Terragrunt log, or several logs or a folder with --join, has a lane for each unit.`,
 		Example: `  tfspan view apply.log
-  tfspan view apply.log --redact -o apply.html`,
-		Args: needOneLog,
+  tfspan view apply.log --redact -o apply.html
+  tfspan view --join deploy init.log plan.log apply.log`,
+		Args: in.needOneLogOrJoin,
 		RunE: func(_ *cobra.Command, logs []string) error {
 			loader, err := in.loader(std, con, logs)
 			if err != nil {
 				return err
 			}
-			write := func(w io.Writer) error { return viewer.Write(w, loader.Runs(logs[0])) }
+			write := func(w io.Writer) error { return viewer.Write(w, loader.All(logs)) }
 			if output == "" {
 				return openPage(std, con, write)
 			}
@@ -40,6 +44,7 @@ server, so it also serves as a CI artifact.`,
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "only write the page, to `FILE` or - for standard output")
 	in.addFlags(cmd)
+	in.addJoinFlag(cmd)
 	return cmd
 }
 

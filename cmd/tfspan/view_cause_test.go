@@ -4,11 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"testing"
 	"time"
-
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 
 	"github.com/tfspan/tfspan/spans"
 )
@@ -31,8 +27,8 @@ func slowPlanTrace() *spans.Trace {
 	return trace
 }
 
-func TestViewOpensOnTheFirstCause(t *testing.T) {
-	for _, log := range []string{sampleApply, savedFile(t, slowPlanTrace())} {
+func opensOnTheFirstCause(b tab) {
+	for _, log := range []string{sampleApply, savedFile(b, slowPlanTrace())} {
 		type step struct {
 			Span string `json:"span_id"`
 		}
@@ -46,17 +42,17 @@ func TestViewOpensOnTheFirstCause(t *testing.T) {
 				Path []step `json:"run_path"`
 			}
 		}
-		if err := json.Unmarshal([]byte(tfspan("report", log, "--format", "json").want(t, 0).stdout), &report); err != nil {
-			t.Fatal(err)
+		if err := json.Unmarshal([]byte(tfspan("report", log, "--format", "json").want(b.T, 0).stdout), &report); err != nil {
+			b.Fatal(err)
 		}
 		run := report.Runs[0]
 		cause := run.Causes[0]
 
-		b := openTab(t, log)
-		wantPhrases(t, b.eval(`$('.facts').nextElementSibling.firstElementChild.textContent`), append(cause.Evidence, cause.Message, cause.Advice)...)
+		b.open(log)
+		wantPhrases(b.T, b.eval(`$('.facts').nextElementSibling.firstElementChild.textContent`), append(cause.Evidence, cause.Message, cause.Advice)...)
 		b.want(`$('.row[aria-selected=true]').id`, "span-"+cause.Span)
-		x, y := b.centreOf(`$('.row[aria-selected=true]')`)
-		b.want(fmt.Sprintf(`document.elementFromPoint(%f, %f).closest('.row').ariaSelected`, x, y), "true")
+		at := b.centreOf(`$('.row[aria-selected=true]')`)
+		b.want(fmt.Sprintf(`document.elementFromPoint(%f, %f).closest('.row').ariaSelected`, at.X, at.Y), "true")
 
 		// The key for the path goes through every span of it, and only those are marked.
 		var path []string
@@ -65,40 +61,41 @@ func TestViewOpensOnTheFirstCause(t *testing.T) {
 				path = append(path, "span-"+s.Span)
 			}
 		}
-		b.press(kb.Escape)
+		b.press(keyEscape)
 		for _, id := range path {
 			b.press("c")
 			b.want(`$('.row.critical[aria-selected=true]').id`, id)
 		}
-		b.eval(`($('#only').value = 'critical', $('#only').dispatchEvent(new Event('change')))`)
-		wantPhrases(t, b.eval(`$('#status').textContent`), fmt.Sprint(len(path), " of "))
+		b.choose("#only", "Run’s path")
+		wantPhrases(b.T, b.eval(`$('#status').textContent`), fmt.Sprint(len(path), " of "))
 	}
 }
 
-func TestViewDrawsThePathAndTheQueueOnTheBars(t *testing.T) {
-	b := openTab(t, savedFile(t, slowPlanTrace()))
+func drawsThePathAndTheQueue(b tab) {
+	b.open(savedFile(b, slowPlanTrace()))
 	b.want(selectedRow, `module.m["plan"].t.r[10]`)
 	// seconds gives where the elements that match a query begin and end on the axis.
 	seconds := func(query string) string {
-		return `$$('` + query + `').map((e) => e.getBoundingClientRect()).map((r) => [r.left, r.right].map((x) => Math.round(view.timeAt(x) / 1e6)).join('-'))`
+		return `$$('` + query + `').map((e) => e.getBoundingClientRect()).map((r) => [r.left, r.right].map((x) => Math.round(timeAt(x) / 1e6)).join('-'))`
 	}
 	b.want(seconds(".row[aria-selected=true] .queued"), "0-8")
 	b.want(seconds(".row[aria-selected=true] .on-path"), "8-80")
 	b.want(rowNames+`.filter((name) => name === 'GET /plan').length`, "8")
-	wantPhrases(t, b.eval(`$('#details').textContent`), "on the run’s pathfor 1m12s")
+	wantPhrases(b.T, b.eval(`$('#details').textContent`), "on the run’s pathfor 1m12s")
 
 	// A folded phase shows the path that goes through it.
 	b.press("E")
 	b.want(seconds(".on-path"), "0-80,80-88")
 
-	// In a narrow window the cause leads down to the chart and to its span.
-	b.do(chromedp.EmulateViewport(400, 800))
+	// In a narrow window the cause leads to its span.
+	b.resize(400, 800)
+	b.press("s")
 	b.click(`$('.cause button')`)
 	b.want(selectedRow, `module.m["plan"].t.r[10]`)
-	b.want(`Math.abs($('main').getBoundingClientRect().top) < 1`, "true")
+	b.want(`getComputedStyle($('#spans')).visibility`, "visible")
 }
 
-func TestViewOfARunWithNoCauseOpensOnItsFailure(t *testing.T) {
+func opensOnAFailure(b tab) {
 	trace := walkTrace(3, "k")
 	for s := range trace.Root.All() { // too short for any cause
 		s.Start, s.End = logStart.Add(s.Start.Sub(logStart)/10), logStart.Add(s.End.Sub(logStart)/10)
@@ -107,8 +104,13 @@ func TestViewOfARunWithNoCauseOpensOnItsFailure(t *testing.T) {
 	trace.Root.Failed, failed.Failed, failed.Error = true, true, "access denied"
 	trace.Identify()
 
-	b := openTab(t, savedFile(t, trace))
+	b.open(savedFile(b, trace))
 	b.want(`$$('.cause').length`, "0")
-	wantPhrases(t, b.eval(`$('.opening').textContent`), "access denied")
+	wantPhrases(b.T, b.eval(`$('.opening').textContent`), "access denied")
 	b.want(selectedRow, failed.Name)
+
+	// A failure goes before a cause.
+	b.open(savedFile(b, failedTrace()))
+	b.want(`$$('.opening .cause').length`, "1")
+	b.want(selectedRow, `module.m["plan"].t.r[1]`)
 }

@@ -5,9 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
-
 	"github.com/tfspan/tfspan/spans"
 )
 
@@ -35,8 +32,8 @@ func toneAt(band, x, y string) string {
 		`, r.bottom - r.height * ` + y + `).find((e) => e.matches('.area'))?.dataset.tone)`
 }
 
-func TestChartInChromium(t *testing.T) {
-	b := openTab(t, savedFile(t, queueTrace()))
+func chartsTheSlots(b tab) {
+	b.open(savedFile(b, queueTrace()))
 	b.want(chartReading, "run’s mean: slots in use 7 of 10, API latency 6.7, backoff 0.3, queued 4")
 	b.want(`$('#queue-peak').textContent`, "peak 11")
 
@@ -51,16 +48,16 @@ func TestChartInChromium(t *testing.T) {
 
 	// It lies over the axis, in a narrow window too.
 	const offAxis = `['left', 'right'].map((side) => $('#plot').getBoundingClientRect()[side] - $('#ticks').getBoundingClientRect()[side])`
-	b.do(chromedp.EmulateViewport(400, 800))
+	b.resize(400, 800)
 	b.want(offAxis, "0,0")
-	b.do(chromedp.EmulateViewport(1400, 1000))
+	b.resize(1400, 1000)
 	b.want(offAxis, "0,0")
 
 	// The keys read it out, and lead to what ran.
 	b.eval(`$('#plot').focus()`)
-	b.press(kb.Home + kb.PageDown + kb.ArrowRight)
+	b.press(keyHome + keyPageDown + keyRight)
 	b.want(chartReading, "at 2.6s: slots in use 10 of 10, API latency 10, queued 11")
-	b.press(kb.End + kb.PageUp + kb.Enter)
+	b.press(keyEnd + keyPageUp + keyEnter)
 	b.want(chartReading, "at 21.6s: slots in use 1 of 10, backoff 1, queued 0")
 	b.want(selectedRow, `module.m["k"].t.r[20]`)
 
@@ -68,8 +65,7 @@ func TestChartInChromium(t *testing.T) {
 	b.press("z")
 	b.want(toneAt("slots", "0.3", "0.05"), "backoff")
 	b.press("0")
-	x, y := b.centreOf(`$('#plot')`)
-	b.do(chromedp.MouseEvent("mousePressed", x, y, chromedp.ButtonLeft), chromedp.MouseEvent("mouseReleased", x+50, y, chromedp.ButtonLeft))
+	b.drag(`$('#plot')`, 50)
 	b.want(firstTick, "12s")
 	b.eval(`$('#plot').dispatchEvent(new PointerEvent('pointerleave'))`)
 	b.want(chartReading, "mean in view: slots in use 10 of 10, API latency 10, queued 1")
@@ -81,18 +77,27 @@ func TestChartInChromium(t *testing.T) {
 	b.want(`$('#chart').hidden`, "true")
 }
 
-func TestChartSaysWhatTheLogDoesNotShow(t *testing.T) {
-	wantPhrases(t, openTab(t, sampleApply).eval(chartReading), "slots in use ≈ ", "queued not logged", "outside resources: plugin starts")
+func chartSaysWhatTheLogDoesNotShow(b tab) {
+	b.open(sampleApply)
+	wantPhrases(b.T, b.eval(chartReading), "slots in use ≈ ", "queued not logged", "outside resources: plugin starts")
 
 	cut := queueTrace()
 	cut.Root.Timing = spans.Unfinished
-	b := openTab(t, savedFile(t, cut))
-	wantPhrases(t, b.eval(chartReading), "queued ≥ 4")
-	wantPhrases(t, b.eval(`$('#chart').innerText`), "omits those still queued")
+	b.open(savedFile(b, cut))
+	wantPhrases(b.T, b.eval(chartReading), "queued ≥ 4")
+	wantPhrases(b.T, b.eval(`$('#chart').innerText`), "omits those still queued")
 
 	bare := walkTrace(1, "k")
 	bare.Root.Children[0].Children = nil
-	wantPhrases(t, openTab(t, savedFile(t, bare)).eval(chartReading), "slots in use not logged")
+	b.open(savedFile(b, bare))
+	wantPhrases(b.T, b.eval(chartReading), "slots in use not logged")
+	b.want(`$('#notice').hidden`, "true")
+
+	untimed := queueTrace()
+	untimed.Root.Attrs.SetBool(spans.KeyTimesUnreliable, true)
+	b.open(savedFile(b, untimed))
+	b.wantText("#stage", "Times are unreliable")
+	b.want(`$('#summaries').innerText.includes('24.0s')`, "false")
 }
 
 func TestChartIsBoundedInSize(t *testing.T) {

@@ -32,6 +32,7 @@ type slotEvidence struct {
 	Resources    int `json:"resources"`
 	Inferred     int `json:"inferred"`
 	QueuesLogged int `json:"queuesLogged"`
+	Unreliable   int `json:"unreliable"` // runs with spans.KeyTimesUnreliable
 }
 
 func chartOf(trace *spans.Trace, report *analysis.Report) chart {
@@ -70,6 +71,9 @@ func (c *chart) levels(band string, category analysis.Category, stretches int) [
 
 func slotEvidenceOf(trace *spans.Trace) (e slotEvidence) {
 	for s := range trace.Root.All() {
+		if s.Attrs.Bool(spans.KeyTimesUnreliable) {
+			e.Unreliable++
+		}
 		if s.Kind != spans.Resource {
 			continue
 		}

@@ -3,7 +3,6 @@ package viewer
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -12,16 +11,6 @@ import (
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/render"
 	"github.com/tfspan/tfspan/spans"
 	"github.com/tfspan/tfspan/spans/analysis"
-)
-
-// The flags of a packed span.
-const (
-	flagFailed = 1 << iota
-	flagThrottled
-	flagGuess
-	flagInferred
-	flagUnfinished
-	flagCritical
 )
 
 // A packer writes a trace as tree.js reads it: see the PackedRun type there.
@@ -34,71 +23,93 @@ type packer struct {
 
 // writeData writes JSON that is safe inside a script element: all text goes
 // through package json, which escapes <, > and &.
-func writeData(out *bufio.Writer, trace *spans.Trace, report *analysis.Report) error {
+func writeData(out *bufio.Writer, trace *spans.Trace, shown *spans.Span, report *analysis.Report) error {
 	p := packer{out: out, textIndex: map[string]int{}}
-	critical := map[spans.SpanID]bool{}
-	for _, step := range report.RunPath {
-		critical[step.Span] = true
+	path := pathOf(report)
+	fmt.Fprint(out, `{"spans":[`)
+	if err := p.spans(shown, marksOf(report, path)); err != nil {
+		return err
 	}
-	linked := linkTargets(trace)
+	rest := struct {
+		Path   [][3]any                     `json:"path"`
+		Texts  []string                     `json:"texts"`
+		Labels map[analysis.Category]string `json:"labels"`
+		Load   chart                        `json:"load"`
+	}{[][3]any{}, p.texts, map[analysis.Category]string{analysis.Plugins: render.Label(analysis.Plugins)}, chartOf(trace, report)}
+	for _, step := range path {
+		rest.Path = append(rest.Path, [3]any{step.Span.String(), step.Start.Microseconds(), (step.Start + step.Duration).Microseconds()})
+	}
+	for _, part := range report.Breakdown {
+		rest.Labels[part.Category] = render.Label(part.Category)
+	}
+	fields, err := json.Marshal(rest)
+	fmt.Fprintf(out, "],%s", bytes.TrimPrefix(fields, []byte("{")))
+	return err
+}
+
+// spans writes a tree, parents first.
+func (p *packer) spans(root *spans.Span, m marks) error {
 	type ancestor struct {
 		span  *spans.Span
 		place int
 	}
-	above, place, before := []ancestor{{nil, -1}}, 0, `{"spans":[`
+	linked := linkTargets(root)
+	above, place, before := []ancestor{{nil, -1}}, 0, ""
 	var attrs, links []int
-	for s, parent := range trace.Root.All() {
+	for s, parent := range root.All() {
 		for above[len(above)-1].span != parent {
 			above = above[:len(above)-1]
 		}
-		attrs, links = attrs[:0], links[:0]
-		for _, attr := range s.Attrs {
-			if attr.Key != spans.KeyWarnings { // the summary has them
-				attrs = append(attrs, p.text(attr.Key), p.text(fmt.Sprint(attr.Value)))
-			}
-		}
+		attrs, links = p.appendAttrs(attrs[:0], s), links[:0]
 		for _, link := range s.Links {
 			links = append(links, linked[link])
 		}
-		fmt.Fprintf(out, `%s["%s",`, before, s.ID)
+		fmt.Fprintf(p.out, `%s["%s",`, before, s.ID)
 		p.numbers(
 			above[len(above)-1].place, p.text(s.Name), p.text(string(s.Kind)), p.text(toneOf(s)),
-			int(s.Start.Sub(trace.Root.Start).Microseconds()), int(max(1, s.Duration().Microseconds())),
-			flagsOf(s, critical[s.ID]), s.Line, p.text(strings.TrimSpace(s.Service.Name+" "+s.Service.Version)), p.text(s.Error),
+			int(s.Start.Sub(root.Start).Microseconds()), int(max(1, s.Duration().Microseconds())),
+			m.flagsOf(s), s.Line, p.text(strings.TrimSpace(s.Service.Name+" "+s.Service.Version)), p.text(s.Error),
 		)
-		fmt.Fprint(out, ",[")
+		fmt.Fprint(p.out, ",[")
 		p.numbers(attrs...)
-		fmt.Fprint(out, "],[")
+		fmt.Fprint(p.out, "],[")
 		p.numbers(links...)
-		above, place, before = append(above, ancestor{s, place}), place+1, "]],\n"
+		fmt.Fprint(p.out, "]")
+		if r := m.remarksOn(s, parent); r != (remarks{}) {
+			fmt.Fprint(p.out, ",")
+			if err := json.NewEncoder(p.out).Encode(r); err != nil {
+				return err
+			}
+		}
+		fmt.Fprint(p.out, "]")
+		above, place, before = append(above, ancestor{s, place}), place+1, ",\n"
 	}
-	fmt.Fprint(out, `]]],"path":[`)
-	before = ""
-	for _, step := range report.RunPath {
-		fmt.Fprintf(out, `%s["%s",%d,%d]`, before, step.Span, step.Start.Microseconds(), (step.Start + step.Duration).Microseconds())
-		before = ","
+	return nil
+}
+
+func (p *packer) appendAttrs(list []int, s *spans.Span) []int {
+	for _, attr := range s.Attrs {
+		switch value := fmt.Sprint(attr.Value); attr.Key {
+		case spans.KeyWarnings: // the summary has them
+		case spans.KeyDependsOn:
+			list = append(list, p.text(attr.Key), p.text(strings.ReplaceAll(value, "\n", ", ")))
+		default:
+			list = append(list, p.text(attr.Key), p.text(value))
+		}
 	}
-	fmt.Fprint(out, `],"texts":`)
-	encoder := json.NewEncoder(out)
-	if err := encoder.Encode(p.texts); err != nil {
-		return err
-	}
-	fmt.Fprint(out, `,"load":`)
-	err := encoder.Encode(chartOf(trace, report))
-	fmt.Fprint(out, "}")
-	return err
+	return list
 }
 
 // linkTargets returns the place in the tree of each span that another links to.
-func linkTargets(trace *spans.Trace) map[*spans.Span]int {
+func linkTargets(root *spans.Span) map[*spans.Span]int {
 	places := map[*spans.Span]int{}
-	for s := range trace.Root.All() {
+	for s := range root.All() {
 		for _, link := range s.Links {
 			places[link] = 0
 		}
 	}
 	place := 0
-	for s := range trace.Root.All() {
+	for s := range root.All() {
 		if _, isTarget := places[s]; isTarget {
 			places[s] = place
 		}
@@ -123,27 +134,4 @@ func (p *packer) numbers(list ...int) {
 		text = append(strconv.AppendInt(text, int64(n), 10), ',')
 	}
 	_, _ = p.out.Write(bytes.TrimSuffix(text, []byte(",")))
-}
-
-// toneOf names a span's colour in page.css.
-func toneOf(s *spans.Span) string {
-	if s.Kind == spans.Provider {
-		return "process"
-	}
-	return cmp.Or(string(analysis.CategoryOf(s)), string(s.Kind))
-}
-
-func flagsOf(s *spans.Span, critical bool) (flags int) {
-	set := func(flag int, on bool) {
-		if on {
-			flags |= flag
-		}
-	}
-	set(flagFailed, s.Failed)
-	set(flagThrottled, s.Attrs.Bool(spans.KeyThrottled))
-	set(flagGuess, s.Match == spans.Guess)
-	set(flagInferred, s.Timing == spans.Inferred)
-	set(flagUnfinished, s.Timing == spans.Unfinished)
-	set(flagCritical, critical)
-	return flags
 }

@@ -12,6 +12,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/palette"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/render"
 	"github.com/tfspan/tfspan/convert"
 	"github.com/tfspan/tfspan/internal/words"
@@ -24,18 +25,22 @@ var (
 	pageHTML string
 	//go:embed summary.html
 	summaryHTML string
-	//go:embed *.css *.js
+	//go:embed style/*.css script/*.js
 	assets embed.FS
 
-	style = joined("page.css", "summary.css", "chart.css")
-	// The scripts share one scope, in this order.
-	script = "'use strict';\n" + joined("words.js", "tree.js", "load.js", "waterfall.js", "chart.js", "details.js", "page.js", "pointer.js")
+	style = palette.CSS + joined("style/%s.css", "page", "summary", "waterfall", "chart")
+	// The scripts share one scope, in this order. The state is in view.js.
+	script = "'use strict';\n" + joined("script/%s.js",
+		"tools", "words", "load", "tree", "search", "outline", "axis", "view", "history", // what the page shows
+		"names", "bars", "waterfall", "chart", "details", "page", // how it is drawn
+		"commands", "pointer", "start", // what changes it
+	)
 )
 
-func joined(names ...string) string {
+func joined(path string, names ...string) string {
 	var all []byte
 	for _, name := range names {
-		text, err := assets.ReadFile(name)
+		text, err := assets.ReadFile(fmt.Sprintf(path, name))
 		if err != nil {
 			panic(err)
 		}
@@ -44,23 +49,17 @@ func joined(names ...string) string {
 	return string(all)
 }
 
-// top is the number of rows in each of the summary's lists.
-const top = 5
-
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"text":       render.Printable,
 	"pieces":     pieces,
 	"duration":   words.Duration,
 	"percent":    words.Percent,
-	"count":      words.Count,
+	"number":     words.Number,
 	"headline":   render.Headline,
 	"facts":      render.Facts,
 	"label":      render.Label,
-	"retried":    render.Retried,
 	"sharing":    func() string { return render.Sharing },
 	"assumption": func() string { return render.Assumption },
-	"legs":       func(r *analysis.Report) []render.RunLeg { return render.RunLegs(r, top) },
-	"rankings":   func(r *analysis.Report) []render.Ranking { return render.Rankings(r, top) },
 	"share":      func(part, whole time.Duration) string { return fmt.Sprintf("%.2f", 100*float64(part)/float64(whole)) },
 	"isSet":      func(id spans.SpanID) bool { return id != spans.SpanID{} },
 }).Parse(pageHTML + summaryHTML))
@@ -92,23 +91,15 @@ func Write(w io.Writer, runs iter.Seq2[*convert.Run, error]) error {
 	return out.Flush()
 }
 
-// A summary is what the template "run" shows.
-type summary struct {
-	*analysis.Report
-	Number        int
-	Opening, Rest []render.Point
-}
-
 // writeRun writes a run's summary and then its spans, which are too many to
 // pass through a template.
 func writeRun(out *bufio.Writer, run *convert.Run) error {
-	report := analysis.Analyze(run.Trace)
-	opening, rest := render.Answer(report)
-	if err := templates.ExecuteTemplate(out, "run", summary{report, run.Number, opening, rest}); err != nil {
+	report, shown := analysis.Analyze(run.Trace), withLanes(run.Trace.Root)
+	if err := templates.ExecuteTemplate(out, "run", summaryOf(run.Number, shown, report)); err != nil {
 		return err
 	}
 	fmt.Fprint(out, `<script type="application/json">`)
-	err := writeData(out, run.Trace, report)
+	err := writeData(out, run.Trace, shown, report)
 	fmt.Fprint(out, "</script>\n")
 	return err
 }

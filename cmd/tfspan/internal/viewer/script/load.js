@@ -3,17 +3,19 @@
 
 /**
  * A run over time as chart.go packs it: stretches that follow one another, and
- * for each series its mean level in each stretch, in hundredths. The last three
- * count the resources, those with inferred times and those with a logged wait.
+ * for each series its mean level in each stretch, in hundredths. The last four
+ * count the resources, those with inferred times, those with a logged wait, and
+ * the runs whose times are unreliable.
  * @typedef {'queue' | 'slots' | 'outside'} Band
  * @typedef {{band: Band, tone: string, label: string, levels: number[]}} Series
  * @typedef {{parallelism: number, lengths: number[], series: Series[] | null,
- *   resources: number, inferred: number, queuesLogged: number}} PackedLoad
+ *   resources: number, inferred: number, queuesLogged: number, unreliable: number}} PackedLoad
  */
 
 class Load {
   /** @param {PackedLoad} packed */
-  constructor({ lengths, series }) {
+  constructor({ lengths, series, ...facts }) {
+    this.facts = facts;
     /** When each stretch starts, and then when the last ends. */
     this.times = runningTotals(lengths);
     /** Each series with the area under it up to each of the times. The largest comes first. */

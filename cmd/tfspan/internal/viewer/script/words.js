@@ -14,3 +14,20 @@ function formatDuration(micros) {
   const [count, large, small] = seconds < 3600 ? [seconds, 'm', 's'] : [minutes, 'h', 'm'];
   return `${Math.floor(count / 60)}${large}${String(count % 60).padStart(2, '0')}${small}`;
 }
+
+/**
+ * Formats a point on the axis exactly, in the units of a length: 0s, 12.25s, 2m06s, 1h02m, 1h02m03.5s.
+ * @param {number} micros
+ */
+function formatInstant(micros) {
+  const [hours, minutes, seconds] = [Math.floor(micros / 3.6e9), Math.floor(micros / 6e7) % 60, (micros % 6e7) / 1e6];
+  /** @param {number} n */
+  const padded = (n) => (n < 10 ? `0${n}` : `${n}`);
+  if (hours) return `${hours}h${padded(minutes)}m${seconds ? `${padded(seconds)}s` : ''}`;
+  return minutes ? `${minutes}m${padded(seconds)}s` : `${seconds}s`;
+}
+
+/** Formats "1 call" or "3,626 calls". @param {number} n @param {string} noun */
+function formatCount(n, noun) {
+  return `${n.toLocaleString('en')} ${noun}${n === 1 ? '' : noun.endsWith('s') ? 'es' : 's'}`;
+}
