@@ -5,20 +5,11 @@ import (
 	"time"
 )
 
-// renewing is called before an edit, and what it returns after it. A root with
-// no id shows without hashing that [Trace.Identify] did not give the ids.
-func (t *Trace) renewing() (renew func()) {
-	if t.Root.ID == (SpanID{}) {
-		return func() {}
-	}
-	return t.renewIDsAfter()
-}
-
 // Shift moves the whole trace in time. Like the other edits it renews ids that
 // [Trace.Identify] gave, and leaves any that the caller has set. To hash a trace
 // only once for several edits, clear the root's id first and call Identify last.
 func (t *Trace) Shift(by time.Duration) {
-	defer t.renewing()()
+	defer t.renewIDsAfter()()
 	for s := range t.Root.All() {
 		s.Start, s.End = s.Start.Add(by), s.End.Add(by)
 	}
@@ -29,7 +20,7 @@ func (t *Trace) Shift(by time.Duration) {
 // which cover it, and every span that failed or is unfinished, with its
 // ancestors. A link to a removed span goes with it.
 func (t *Trace) Prune(limit time.Duration) int {
-	defer t.renewing()()
+	defer t.renewIDsAfter()()
 	total := 0
 	for _, run := range t.Runs() {
 		total += run.pruneRun(limit)

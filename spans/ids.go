@@ -42,6 +42,9 @@ func (t *Trace) identify(sum []byte) {
 
 // renewIDsAfter is called before an edit, and what it returns after it.
 func (t *Trace) renewIDsAfter() (renew func()) {
+	if t.Root.ID == (SpanID{}) { // Identify never gives that
+		return func() {}
+	}
 	root := *t.Root
 	root.Children = nil // only its own id is wanted
 	probe := Trace{ID: t.ID, Parent: t.Parent, Root: &root}

@@ -19,7 +19,7 @@ func (t *Trace) Redact() { t.RedactWith(nil) }
 // make. It gives the same trace whether or not Redact came first, and leaves
 // the hashes that any key has made. With an empty key it is Redact.
 func (t *Trace) RedactWith(key []byte) {
-	defer t.renewing()()
+	defer t.renewIDsAfter()()
 	r := redactor{key}
 	for s := range t.Root.All() {
 		s.Error = ""
