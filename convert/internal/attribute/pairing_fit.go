@@ -1,6 +1,7 @@
 package attribute
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -124,7 +125,7 @@ func sequelCost(e *event.Response, next sequel) float64 {
 	return costOvertaken
 }
 
-// rarity counts, for each word, the different requests that have it.
+// rarity counts, for each word, the different requests that have it, unless all do.
 type rarity map[uint64]int
 
 func newRarity(calls []*Call) rarity {
@@ -137,6 +138,8 @@ func newRarity(calls []*Call) rarity {
 			}
 		}
 	}
+	// A few words that all of them have would leave no weight for the one that tells.
+	maps.DeleteFunc(r, func(_ uint64, count int) bool { return count == len(seen) })
 	return r
 }
 
@@ -146,7 +149,7 @@ func newRarity(calls []*Call) rarity {
 func (r rarity) shared(request *event.Request, e *event.Response) float64 {
 	weight := 0.0
 	for _, word := range e.Tokens.Hashes {
-		if request.Tokens.Has(word) {
+		if r[word] > 0 && request.Tokens.Has(word) {
 			weight += 1 / float64(r[word]*r[word])
 		}
 	}
