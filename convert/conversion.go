@@ -160,7 +160,7 @@ func mayBeCutShort(run *facts.Run) bool {
 func (c *conversion) entangle(observed *facts.Run) {
 	t := cmp.Or(c.tangle, new(tangle))
 	for _, piece := range append(slices.Clip(c.held), ended{Run: observed}) {
-		t = t.with(piece.Run, c.build(attribute.Owners(outline.New(piece.Run, nil, nil))))
+		t = t.with(piece.Run, c.traceOf(outline.New(piece.Run, nil, nil)))
 	}
 	c.held, c.tangle = nil, t
 }
@@ -202,9 +202,17 @@ func (c *conversion) release(atEnd bool) error {
 		if run.stopsShort {
 			shape.Unfinished, shape.LeftOpen = true, true
 		}
-		if err := c.give(c.build(attribute.Owners(shape)), final); err != nil {
+		if err := c.give(c.traceOf(shape), final); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (c *conversion) traceOf(shape *outline.Run) *spans.Trace {
+	run := attribute.Owners(shape)
+	if c.observe != nil {
+		c.observe(run, c.inFile)
+	}
+	return c.build(run)
 }

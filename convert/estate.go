@@ -47,7 +47,7 @@ func convertConsole(console io.Reader, p picker) error {
 // Open implements [estate.Table].
 func (c *consoleConversion) Open(log *estate.Log) io.Writer {
 	c.logs[log] = &unitLog{
-		Log: log, opts: Options{Name: c.Name, Timezone: c.Timezone},
+		Log: log, opts: Options{Name: c.Name, Timezone: c.Timezone}, observe: c.observe,
 		prepare: func(run *ended) io.Reader { return c.prepare(log, run) },
 	}
 	return c.logs[log]

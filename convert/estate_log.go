@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tfspan/tfspan/convert/internal/attribute"
 	"github.com/tfspan/tfspan/convert/internal/estate"
 	"github.com/tfspan/tfspan/spans"
 )
@@ -14,6 +15,7 @@ type unitLog struct {
 	*estate.Log
 	opts    Options
 	prepare func(*ended) io.Reader
+	observe func(*attribute.Run, func(int) int)
 
 	stream *Stream // nil between runs
 	before int     // how many lines of the log came before the stream's
@@ -24,6 +26,7 @@ func (u *unitLog) Write(p []byte) (int, error) {
 	if u.stream == nil {
 		u.stream = NewStream(u.opts)
 		u.stream.conversion.inFile, u.stream.conversion.prepare = u.inConsole, u.prepare
+		u.stream.conversion.observe = u.observe
 	}
 	return u.stream.Write(p)
 }
@@ -37,7 +40,7 @@ func (u *unitLog) endIfOver() error {
 		return err
 	}
 	run, err := u.stream.snapshot(nil, func(c *conversion) {
-		c.prepare = nil
+		c.prepare, c.observe = nil, nil
 		sketch(c)
 	})
 	if err != nil || run == nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tfspan/tfspan/convert/internal/attribute"
 	"github.com/tfspan/tfspan/convert/internal/record"
 	"github.com/tfspan/tfspan/convert/internal/remarks"
 	"github.com/tfspan/tfspan/spans"
@@ -15,6 +16,9 @@ type picker struct {
 	Options
 	yield func(*Run) bool
 	runs  int // how many have been counted
+	// observe, unless it is nil, sees each run before its trace is built. inFile
+	// gives the file's line for one of the run's log, and is nil if those are the same.
+	observe func(run *attribute.Run, inFile func(int) int)
 }
 
 func newPicker(opts Options, yield func(*Run) bool) picker {

@@ -36,25 +36,36 @@ func rootCommand(std files.Streams, con *console.Console) *cobra.Command {
 says where the time went.
 
 A LOG is a debug log, plain or gzipped, a trace saved by "tfspan convert", or -
-for standard input.`,
-		Example: `  TF_LOG=TRACE TF_LOG_PATH=plan.log terraform plan
-  tfspan report plan.log
-  tfspan export plan.log
-  tfspan run -- terraform apply`,
+for standard input. To make one:
+
+  TF_LOG=TRACE TF_LOG_PATH=plan.log terraform plan`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(
-		compareCommand(std, con),
-		convertCommand(std, con),
-		exportCommand(std, con),
-		reportCommand(std, con),
-		trendCommand(std, con),
-		viewCommand(std, con),
-		runCommand(std, con),
-		watchCommand(std, con),
-	)
+	addByNeed(root, []need{
+		{"Find what was slow", []offer{
+			{reportCommand(std, con), "tfspan report plan.log"},
+		}},
+		{"See it in a backend or viewer", []offer{
+			{viewCommand(std, con), "tfspan view plan.log"},
+			{exportCommand(std, con), "tfspan export plan.log --endpoint http://localhost:4318"},
+			{convertCommand(std, con), "tfspan convert plan.log -o plan.jsonl"},
+		}},
+		{"Follow a run", []offer{
+			{runCommand(std, con), "tfspan run -- terraform apply"},
+			{watchCommand(std, con), "tfspan watch apply.log"},
+		}},
+		{"Compare runs", []offer{
+			{compareCommand(std, con), "tfspan compare before.log after.log"},
+			{trendCommand(std, con), "tfspan trend traces/"},
+		}},
+		{"Share evidence", []offer{
+			{showCommand(std, con), "tfspan show apply.log aws_db_instance.main"},
+			{scrubCommand(std, con), "tfspan scrub apply.log -o scrubbed.log"},
+		}},
+	})
+	root.SetFlagErrorFunc(suggestFlag)
 	return root
 }
 
@@ -77,7 +88,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // execute runs a command line and returns its exit status.
 func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	con := console.New(stderr, progressDelay)
-	root := rootCommand(files.Streams{In: stdin, Out: stdout, Err: stderr}, con)
+	root := rootCommand(files.NewStreams(stdin, stdout, stderr), con)
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
 	root.SetIn(stdin)
 	root.SetOut(stdout)

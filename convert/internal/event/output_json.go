@@ -5,11 +5,22 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tfspan/tfspan/convert/internal/record"
+	"github.com/tfspan/tfspan/convert/internal/shape"
 	"github.com/tfspan/tfspan/convert/internal/token"
 )
 
-// OutputFollowsType is the type of the line that stands for [OutputFollows].
-const OutputFollowsType = "appendix"
+// The types of the lines that only a scrubbed log has.
+const (
+	OutputFollowsType = "appendix" // it stands for [OutputFollows]
+	FlawType          = "flaw"     // it stands for a [Flaw] of the log that was scrubbed
+)
+
+// IsUnrepeatable reports whether a flaw bears on the trace, and cannot be found
+// again in a scrubbed log. Those are what Terragrunt did.
+func IsUnrepeatable(kind record.FlawKind) bool {
+	return kind >= record.Console && kind <= record.Superseded
+}
 
 // jsonOutput reads a line of -json output.
 //
@@ -32,6 +43,10 @@ func jsonOutput(l *line) Event {
 		}
 	case OutputFollowsType:
 		return &Milestone{Pos: Pos{Line: l.Line}, Kind: OutputFollows}
+	case FlawType:
+		if kind := record.FlawKind(shape.Number(l.field("kind"))); IsUnrepeatable(kind) {
+			return &Flaw{Pos{Line: l.Line}, record.Flaw{Kind: kind, Size: 1}}
+		}
 	case "change":
 		switch gjson.Get(l.field("changes"), "operation").Str {
 		case "apply", "destroy":

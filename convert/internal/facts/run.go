@@ -41,6 +41,8 @@ type Run struct {
 	Shown     []event.MilestoneKind // how far the output that was mixed into the log got
 	Failures  []*event.Failure
 	Flaws     []event.Flaw
+	// Appended is the output that a scrubbed log ends with, which was a file of its own.
+	Appended []event.Event
 
 	Operations  int       // how many plan, apply or refresh operations began
 	Completed   event.Pos // the last sign of an orderly end, if nothing has begun since
@@ -56,6 +58,7 @@ type Run struct {
 	rpcByID        map[string]int
 	calledPhases   []string       // those that the backend asked for
 	pendingFailure *event.Failure // one that the next event may give to a resource
+	appending      bool           // the log has ended, and its output follows
 	size           int            // about how many spans it will have
 }
 
@@ -85,7 +88,7 @@ func (r *Run) Clone() *Run {
 	c.WorkLines, c.UILines, c.Failures = slices.Clip(r.WorkLines), slices.Clip(r.UILines), slices.Clip(r.Failures)
 	c.Shown, c.Resumed = slices.Clip(r.Shown), slices.Clip(r.Resumed)
 	c.Locks, c.Pauses, c.calledPhases = slices.Clip(r.Locks), slices.Clip(r.Pauses), slices.Clip(r.calledPhases)
-	c.Flaws = slices.Clone(r.Flaws)
+	c.Flaws, c.Appended = slices.Clone(r.Flaws), slices.Clip(r.Appended)
 	return &c
 }
 
@@ -99,6 +102,9 @@ func cloneEach[T any](all []*T) []*T {
 
 // Add takes the run's next event.
 func (r *Run) Add(e event.Event) error {
+	if r.takeAppended(e) {
+		return nil
+	}
 	pending := r.pendingFailure
 	r.pendingFailure = nil
 	switch e := e.(type) {
@@ -120,6 +126,20 @@ func (r *Run) Add(e event.Event) error {
 		return ErrTooManySpans
 	}
 	return nil
+}
+
+// takeAppended reports whether an event is of the output after a scrubbed log.
+func (r *Run) takeAppended(e event.Event) bool {
+	if m, ok := e.(*event.Milestone); ok && m.Kind == event.OutputFollows {
+		r.appending = true
+		return true
+	}
+	if _, ends := e.(*event.RunEnd); ends || !r.appending {
+		return false
+	}
+	e.At().Line = 0
+	r.Appended = append(r.Appended, e)
+	return true
 }
 
 func (r *Run) addLogged(e event.Event, pending *event.Failure) {

@@ -89,6 +89,15 @@ func (d *dump[T]) add(line string) {
 // IsOpen reports whether a dump awaits more lines.
 func (g *Gatherer[T]) IsOpen() bool { return g.current != nil }
 
+// Newest returns the start of the dump that the next line most likely belongs to,
+// or the zero T.
+func (g *Gatherer[T]) Newest() (start T) {
+	if g.current == nil {
+		return start
+	}
+	return g.current.start
+}
+
 // Add gives a line to an open dump, and returns the dump if that ends it.
 func (g *Gatherer[T]) Add(line string) []Gathered[T] {
 	if _, ok := parseStartLine(line); ok {

@@ -1,6 +1,7 @@
 package httplog
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +24,7 @@ const (
 	keyPair       = "tfspan.pair" // equal for a response and the requests that it may answer
 	keyCall       = "tfspan.call" // likewise, where that is only one
 	keyDigest     = "digest"      // equal for equal requests
+	keyAttempt    = "attempt"
 	keyObject     = "object"
 	keyIDs        = "ids"
 	keyMoreIDs    = "more_ids"
@@ -35,6 +37,11 @@ const (
 
 	noObject = "none"
 )
+
+// IsBookkeeping reports whether a field of a scrubbed call says nothing to a person.
+func IsBookkeeping(key string) bool {
+	return key == keyPair || key == keyCall || key == keyDigest || key == keyMoreIDs || key == keyWholeCall
+}
 
 // Pseudonyms stand in for the texts of a call. What they return has no space,
 // quote or comma.
@@ -76,18 +83,16 @@ func (f *fieldList) addRequest(r *Request, with Pseudonyms) {
 	f.add("rpc.method", strings.Replace(r.Operation, ".", "/", 1))
 	f.add("http.method", r.Method)
 	f.add("http.url", with.URL(r))
-	f.add("http.resend_count", strconv.Itoa(r.Attempt))
+	f.add(keyAttempt, strconv.Itoa(r.Attempt))
 	if shape.Region.MatchString(r.Region) {
 		f.add("aws.region", r.Region)
 	}
-	switch {
-	case r.Object.Service == 0:
-	case r.ObjectName == "":
-		f.add(keyObject, noObject)
-	default:
-		f.add(keyObject, with.ID(r.ObjectName))
+	object := with.ID(r.ObjectName)
+	if r.Object.Service != 0 {
+		f.add(keyObject, cmp.Or(object, noObject))
 	}
-	f.add(keyIDs, strings.Join(slices.Concat(with.IDs(r.Query, r.Tokens), with.IDs(r.Body, r.Tokens)), ","))
+	ids := slices.Concat(with.IDs(r.Query, r.Tokens), with.IDs(r.Body, r.Tokens))
+	f.add(keyIDs, strings.Join(slices.DeleteFunc(ids, func(id string) bool { return id == object }), ","))
 	f.add(keyMoreIDs, strconv.FormatBool(r.Tokens.Partial))
 	f.add(keyDigest, with.Hash(r.Fingerprint))
 }
@@ -155,7 +160,7 @@ func readScrubbed(m Message) Entry {
 
 func readScrubbedRequest(fields record.Fields, pairing Pairing) *Request {
 	field, operation := fields.Get, awsFieldsOperation(fields)
-	r := NewRequest(field("http.method"), "", field("http.url")+"?"+field(keyIDs), "")
+	r := NewRequest(field("http.method"), "", field("http.url")+"?"+field(keyObject)+","+field(keyIDs), "")
 	r.nameAWS(operation, "")
 	if name := field(keyObject); name != "" {
 		service, _, _ := strings.Cut(operation, ".")
@@ -164,7 +169,7 @@ func readScrubbedRequest(fields record.Fields, pairing Pairing) *Request {
 		}
 		r.Object = awsNamed(service, r.ObjectName)
 	}
-	r.Pairing, r.Region, r.Attempt = pairing, field("aws.region"), shape.Number(field("http.resend_count"))
+	r.Pairing, r.Region, r.Attempt = pairing, field("aws.region"), shape.Number(field(keyAttempt))
 	r.Fingerprint, r.Tokens.Partial = token.Hash(field(keyDigest)), field(keyMoreIDs) != ""
 	return r
 }

@@ -43,6 +43,9 @@ func New(observed *facts.Run, output []event.Event, invocation *Invocation) *Run
 		p.listResources()
 	}
 	work, printed := replayWork(observed), mixedOutput(observed)
+	if len(output) == 0 {
+		output = observed.Appended
+	}
 	if len(output) > 0 {
 		var own printedRun
 		own, r.Output = r.ownOutput(output, judgeEnding(r, printed, work.open))

@@ -12,8 +12,8 @@ import (
 // /auth/token/lookup/…, /api/webhooks/1234/…, /users/reset-password/…
 var credentialParent = regexp.MustCompile(`(?i)^([a-z_-]*(token|password)s?|secret|api[-_]?keys?|key|signature|sessions?|hooks|webhooks?)$`)
 
-// lockSuffix marks the object that the S3 backend locks with.
-const lockSuffix = ".tflock"
+// LockSuffix marks the object that the S3 backend locks with.
+const LockSuffix = ".tflock"
 
 // Path returns the path of a URL, fit for a span. It keeps a segment that reads
 // as a name or an id, and below one such as "token" only the fixed words of an API.
@@ -27,8 +27,8 @@ func (s *Scrubber) Path(path string) string {
 			belowCredential = belowCredential || credentialParent.MatchString(segment)
 		case belowCredential && !isCustomMethod(segment) || !isName(segment):
 			segments[i] = Redacted
-			if strings.HasSuffix(segment, lockSuffix) {
-				segments[i] += lockSuffix
+			if strings.HasSuffix(segment, LockSuffix) {
+				segments[i] += LockSuffix
 			}
 		}
 	}
