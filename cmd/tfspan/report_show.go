@@ -34,6 +34,8 @@ func (in *input) showCommands(logs []string) func(*convert.Run, analysis.Cause) 
 		switch {
 		case in.redact || in.ui != "" && !isFile(in.ui): // redaction changes addresses and ids
 			return ""
+		case run.Trace.Root.Kind == spans.Group && c.Unit == "": // no run's lines back it
+			return ""
 		case in.join != "": // so does joining change ids
 			log = fileOf(c.Unit, entries)
 		case subject == "" || c.Unit != "" || !isTypable(subject): // units may share an address

@@ -129,6 +129,8 @@ func (n *network) generalAdvice(code string) string {
 		return slices.ContainsFunc(n.stages, func(st *stage) bool { return st.span.Kind == spans.Phase && (phase == "" || st.span.Name == phase) })
 	}
 	switch {
+	case code == "unexplained" && isInterleaved(n.run):
+		return "Several runs wrote to this log at once. Start the command with `tfspan run --`, or give each run its own TF_LOG_PATH and read them with --join."
 	case code == "unexplained" && !has(""):
 		return "Keep the whole log from its first line, and set TF_LOG=TRACE rather than TF_LOG_PROVIDER."
 	case code == "unexplained" && n.detail.isTrace():

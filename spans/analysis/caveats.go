@@ -28,19 +28,24 @@ func caveats(run *spans.Span, detail logDetail) []string {
 	}
 	var calls callCount
 	calls.add(run, false, false)
+	andPath := " and the critical path"
+	if run.Kind == spans.Group { // whose path is of units
+		andPath = ""
+	}
 	var list []string
 	note := func(applies bool, format string, args ...any) {
 		if applies {
 			list = append(list, fmt.Sprintf(format, args...))
 		}
 	}
-	note(phases == 0, "The log does not show where any phase begins.")
+	note(isInterleaved(run), "Only calls can be told apart in such a log, and what they would save is a guess.")
+	note(phases == 0 && !isInterleaved(run), "The log does not show where any phase begins.")
 	note(detail.wholeSeconds, "This version of Terraform logs whole seconds, so its own times are that coarse.")
 	note(inferred > resources/2 && !detail.isTrace() && !detail.isBelowDebug() && !detail.wholeSeconds,
 		"Most resources' times are inferred from nearby lines; TF_LOG=TRACE logs both ends.")
 	note(silentStarts > run.Duration()/10, "A provider's silence before its first logged work is counted as its start.")
 	note(detail.isBelowDebug(), "At %s the log has no API calls and no dependencies; TF_LOG=TRACE has.", detail.level)
-	note(detail.isBelowDebug() && inferred > 0, "Nor has it resources' ends, so their times and the critical path may be far off.")
+	note(detail.isBelowDebug() && inferred > 0, "At %s it lacks the ends of resources, so their times%s may be far off.", detail.level, andPath)
 	note(calls.guessed > 0, "For %s of %s, the resource or the response is a guess.", words.Number(calls.guessed), words.Count(calls.all, "API call"))
 	note(calls.stray > 0 && resources > 0, "%s could not be tied to a resource.", words.Count(calls.stray, "API call"))
 	note(pruned > 0, "The trace was pruned of %s, whose time counts as their parents' own.", words.Count(pruned, "short span"))

@@ -32,7 +32,7 @@ const maxLag = 250 * time.Millisecond
 func (st *stage) connect() {
 	var (
 		kept, byEnd = make([]*job, 0, len(st.jobs)), make([]*job, 0, len(st.jobs))
-		slotsFreed  = make([]time.Duration, 0, len(st.jobs)) // in order
+		holders     queue // of slots, by their ends
 		setUp       = map[*spans.Span]*job{}
 		busyUntil   = st.start
 	)
@@ -52,10 +52,11 @@ func (st *stage) connect() {
 		byEnd = slices.Insert(byEnd, endedBy(byEnd, j.end), j)
 		// Inferred times can overlap more than the slots allow.
 		if j.task != nil {
-			freed, _ := slices.BinarySearch(slotsFreed, j.start+handover+1)
-			st.slots = max(st.slots, 1+len(slotsFreed)-freed)
-			place, _ := slices.BinarySearch(slotsFreed, j.end+1)
-			slotsFreed = slices.Insert(slotsFreed, place, j.end)
+			for holders.isDue(j.start + handover) {
+				holders.take()
+			}
+			holders.put(j.end, j.index)
+			st.slots = max(st.slots, holders.Len())
 		}
 	}
 	after := make([][]int, len(kept))

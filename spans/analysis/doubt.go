@@ -13,6 +13,9 @@ func (n *network) isRemote() bool {
 	return slices.ContainsFunc(n.run.Children, func(s *spans.Span) bool { return isWait(s) || slices.ContainsFunc(s.Children, isWait) })
 }
 
+// isInterleaved reports whether a span stands for several runs that shared a log.
+func isInterleaved(run *spans.Span) bool { return run.Attrs.Int(spans.KeyInterleavedRuns) > 0 }
+
 // doubt returns a sentence on the guess that most of a candidate's time rests
 // on, if there is one, and another on what would settle it.
 func (n *network) doubt(c candidate) (doubt, remedy string) {

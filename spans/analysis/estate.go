@@ -115,10 +115,11 @@ func worse(a, b Outcome) Outcome {
 func (e *estate) units() (units []Unit) {
 	for name, spells := range e.spellsOf {
 		var (
-			u     = Unit{Name: name, Outcome: Finished}
-			busy  []interval
-			runs  []*member
-			spent tally
+			u      = Unit{Name: name, Outcome: Finished}
+			busy   []interval
+			runs   []*member
+			spent  tally
+			inRuns time.Duration
 		)
 		for _, s := range spells {
 			busy, runs, u.OnPath = append(busy, s.interval), append(runs, s.runs...), u.OnPath || s.isOnPath
@@ -126,8 +127,10 @@ func (e *estate) units() (units []Unit) {
 		for _, m := range runs {
 			u.Commands, u.Outcome = append(u.Commands, m.command), worse(u.Outcome, m.Outcome)
 			spent.addScaled(m.spent(), m.length())
+			inRuns += m.length()
 		}
 		u.Duration, u.Span = overlap(union(busy), e.interval), slices.MaxFunc(runs, longerMember).span.ID
+		spent[Between.index()] = max(0, u.Duration-inRuns)
 		var scaled tally
 		scaled.addScaled(spent, u.Duration)
 		u.Breakdown = scaled.parts()
@@ -150,9 +153,7 @@ func (e *estate) repeats() (repeats []Repeat) {
 				all[k] = &Repeat{Group: Group{Name: name}, Kind: s.Kind}
 			}
 			all[k].add(s.ID, length, 1)
-			if m.isOnPath {
-				all[k].OnPath += length
-			}
+			all[k].OnPath += min(length, m.onPath)
 		}
 		add(m.span, m.command, m.length())
 		for s, parent := range m.span.All() {

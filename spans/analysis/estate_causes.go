@@ -39,7 +39,7 @@ func (e *estate) least() time.Duration {
 	}
 	for _, m := range e.members {
 		for _, s := range m.span.Children {
-			if m.isOnPath && CategoryOf(s) == Approval {
+			if m.isOnPath() && CategoryOf(s) == Approval {
 				length -= s.Duration()
 			}
 		}
@@ -129,7 +129,7 @@ func (t trial) causesAmong(suspects []suspect) (causes []Cause) {
 func savingsOf(suspects []suspect) (onPath, total time.Duration) {
 	for _, s := range suspects {
 		total += s.Saving
-		if s.run.isOnPath {
+		if s.run.isOnPath() {
 			onPath += s.Saving
 		}
 	}
@@ -152,7 +152,7 @@ func (t trial) without(suspects []suspect) (time.Duration, *spell) {
 // describe tells of some suspects by the largest on the path, of which there must be one.
 func (t trial) describe(suspects []suspect) Cause {
 	saving, last := t.without(suspects)
-	onPath := slices.DeleteFunc(slices.Clone(suspects), func(s suspect) bool { return !s.run.isOnPath })
+	onPath := slices.DeleteFunc(slices.Clone(suspects), func(s suspect) bool { return !s.run.isOnPath() })
 	// What runs beside the path is to blame only if the path's own would not do.
 	if less, next := t.without(onPath); less >= saving*9/10 {
 		suspects, saving, last = onPath, less, next
@@ -189,15 +189,16 @@ func (t trial) describe(suspects []suspect) Cause {
 }
 
 func (s *spell) timeOnErrands() (total time.Duration) {
+	var covered time.Duration
 	for _, m := range s.errands {
-		total += m.length()
+		total, covered = total+m.end-max(m.start, covered), m.end
 	}
 	return total
 }
 
 func (t trial) outputs() Cause {
 	c := Cause{Code: codeOutputs, Subject: "dependency outputs"}
-	onPath := slices.DeleteFunc(slices.Clone(t.errands), func(m *member) bool { return !m.isOnPath })
+	onPath := slices.DeleteFunc(slices.Clone(t.errands), func(m *member) bool { return !m.isOnPath() })
 	if len(onPath) == 0 {
 		return c
 	}

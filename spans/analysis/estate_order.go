@@ -41,9 +41,11 @@ type member struct {
 	unit, command string
 	// spell is nil for an errand: a run that Terragrunt made in this unit's folder
 	// for its own sake or for another unit's.
-	spell    *spell
-	isOnPath bool
+	spell  *spell
+	onPath time.Duration // its part in the group's length
 }
+
+func (m *member) isOnPath() bool { return m.onPath > 0 }
 
 // A spell is one turn of a unit: a run or, under Terragrunt, a run with the init
 // that prepared it.
@@ -110,25 +112,36 @@ func (m *member) isChore() bool {
 
 // findErrands returns the runs that read a dependency's outputs, with their inits,
 // and those that ask for the version. Where there are only chores, they are the work.
+// A console may lack the output, so an init is an errand unless it is seen to prepare work.
 func (e *estate) findErrands() map[*member]bool {
-	errands, worked := map[*member]bool{}, map[string]bool{}
-	for _, m := range e.members {
-		worked[m.unit] = worked[m.unit] || !m.isChore()
-	}
 	if !slices.ContainsFunc(e.members, func(m *member) bool { return !m.isChore() }) {
 		return nil
 	}
-	next := map[string]*member{} // by unit: the run that an init would prepare
-	for _, m := range slices.Backward(e.members) {
+	errands := map[*member]bool{}
+	next, nextWork := map[string]*member{}, map[string]*member{} // by unit
+	prepares := func(m *member) bool {
+		work := next[m.unit]
 		switch {
-		case !m.isChore() || m.command == "output":
-			errands[m], next[m.unit] = m.isChore(), m
-		case m.command == "version":
-			errands[m] = true
-		case next[m.unit] != nil:
-			errands[m] = errands[next[m.unit]]
-		default:
-			errands[m] = worked[m.unit]
+		case outcomeOf(m.span) != Finished: // it stopped the unit, or is tried again
+			return work == nil || !errands[work]
+		case work == nil || work.isChore():
+			return false
+		}
+		// Terragrunt prepares a unit only once those that it waits for have run.
+		for unit := range e.related[m.unit] {
+			if other := nextWork[unit]; other != nil && other.index < work.index {
+				return false
+			}
+		}
+		return true
+	}
+	for _, m := range slices.Backward(e.members) {
+		errands[m] = m.isChore() && (m.command != "init" || !prepares(m))
+		if m.command != "version" {
+			next[m.unit] = m
+		}
+		if !m.isChore() {
+			nextWork[m.unit] = m
 		}
 	}
 	return errands
@@ -265,12 +278,12 @@ func endingIn(list []*member, during interval) []*member {
 	return list[after(during.start):after(max(during.start, during.end))]
 }
 
-// errandsFor returns the errands that follow one another to the end of a spell's
-// lag. Where its dependencies are known, those in other units are not for it.
+// errandsFor returns errands that cover as much of a spell's lag as any do. Once
+// units are running, only those in its dependencies, if they are known, are for it.
 func (e *estate) errandsFor(s *spell, isKnown bool) (chain []*member) {
 	lag := s.lag
 	likely := endingIn(e.errands, lag)
-	if isKnown {
+	if isKnown && s.blocker != nil {
 		likely = slices.Concat(endingIn(e.errandsOf[""], lag), endingIn(e.errandsOf[s.unit], lag))
 		for unit := range e.related[s.unit] {
 			likely = append(likely, endingIn(e.errandsOf[unit], lag)...)
@@ -278,7 +291,7 @@ func (e *estate) errandsFor(s *spell, isKnown bool) (chain []*member) {
 		slices.SortFunc(likely, memberEndOrder)
 	}
 	for _, m := range slices.Backward(likely) {
-		if m.start >= lag.start && m.end <= lag.end {
+		if m.start >= lag.start && m.start < lag.end {
 			chain, lag.end = append(chain, m), m.start
 		}
 	}

@@ -20,11 +20,13 @@ func (e *estate) markPath() {
 	}
 	for s := last; s != nil; s = s.blocker {
 		s.isOnPath, e.path = true, append(e.path, s)
-		for _, m := range slices.Concat(s.errands, s.runs) {
-			m.isOnPath = true
-		}
 	}
 	slices.Reverse(e.path)
+	for _, l := range e.legs() {
+		if l.run != nil {
+			l.run.onPath = l.length()
+		}
+	}
 }
 
 // A leg is a run on the group's path or, if that is nil, the time between two.

@@ -93,7 +93,16 @@ func TestCriticalPathAcrossUnits(t *testing.T) {
 			without([]*spans.Span{chore("a", "init", 0, 1), chore("a", "plan", 2, 3), chore("b", "init", 3, 4), chore("a", "output", 5, 6)}, spans.KeyLauncher),
 			"nothing a 3s, earlier b 1s, earlier a 1s",
 		},
-		"only outputs were asked for": {outputsRead("a", 0, 2), "nothing a 2s"},
+		"an init whose output is not logged": {append(applied("a", 1, 3), chore("elsewhere", "init", 0, 0.5)), "nothing a 2s"},
+		"a destroy whose outputs are not logged": {
+			slices.Concat([]*spans.Span{chore("network", "init", 0, 0.1)}, applied("app", 0.2, 3, "network"), applied("network", 3.5, 9)),
+			"nothing app 2.8s, dependency network 5.5s",
+		},
+		"and that needs no init of its own": {
+			slices.Concat([]*spans.Span{chore("network", "init", 0, 0.1)}, applied("app", 0.2, 3, "network"), applied("network", 3.5, 9)[1:]),
+			"nothing app 2.8s, dependency network 5.4s",
+		},
+		"only outputs were asked for":        {outputsRead("a", 0, 2), "nothing a 2s"},
 	} {
 		if got := pathText(Analyze(groupOf(test.runs))); got != test.want {
 			t.Errorf("%s: got %s, want %s", name, got, test.want)
@@ -135,6 +144,9 @@ func TestCausesAreRankedByWhatTheWholeWouldSave(t *testing.T) {
 		},
 		"outputs": {
 			slices.Concat(applied("a", 0, 0.5), outputsRead("a", 0.5, 6.5), applied("b", 6.5, 7, "a")), []string{"Reading dependencies' outputs cost 6.00s of 7.00s"},
+		},
+		"outputs that overlap": {
+			slices.Concat(outputsRead("a", 0, 4), outputsRead("b", 3, 6.5), applied("c", 6.5, 7)), []string{"Reading dependencies' outputs cost 6.50s of 7.00s"},
 		},
 		"Terragrunt": {slices.Concat(applied("a", 0, 0.5), applied("b", 6.5, 7, "a")), []string{"Terragrunt's own time between runs cost 6.00s of 7.00s"}},
 		"logs a day apart": {

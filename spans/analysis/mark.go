@@ -25,7 +25,7 @@ func Mark(trace *spans.Trace) {
 	markCause(trace.Root, e.causes())
 	for _, m := range e.members {
 		m.span.Attrs = slices.DeleteFunc(m.span.Attrs, func(a spans.Attr) bool { return a.Key == spans.KeyOnPath })
-		if m.isOnPath {
+		if m.isOnPath() {
 			m.span.Attrs.SetBool(spans.KeyOnPath, true)
 		}
 	}

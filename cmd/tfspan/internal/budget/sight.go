@@ -68,7 +68,7 @@ func incomplete(trace *spans.Trace) string {
 		return "the log ends before the run does"
 	case analysis.OutcomeOf(trace) == analysis.Interrupted:
 		return "the run was interrupted"
-	case slices.ContainsFunc(run.Warnings(), func(w spans.Warning) bool { return strings.Contains(w.Message, "interleaved") }):
+	case run.Attrs.Int(spans.KeyInterleavedRuns) > 0 || run.Kind == spans.Run && slices.ContainsFunc(run.Warnings(), tellsOfInterleaving):
 		return "several runs wrote to the log at once"
 	case run.Kind != spans.Run || wasTimed:
 		return ""
@@ -78,6 +78,11 @@ func incomplete(trace *spans.Trace) string {
 		return "the log lacks the start of the run"
 	}
 	return ""
+}
+
+// tellsOfInterleaving is for a trace that was saved before there was an attribute for it.
+func tellsOfInterleaving(w spans.Warning) bool {
+	return strings.HasPrefix(w.Message, "runs are interleaved")
 }
 
 const remote = "the backend did the work on its own machines"

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -65,9 +66,11 @@ func Facts(r *analysis.Report) []string {
 		}
 	}
 	add(r.Service.Version != "", "v"+r.Service.Version)
-	for _, provider := range providerVersions(r.Providers) {
-		add(true, provider)
+	if e := r.Estate; e != nil {
+		programs := each(e.Runs, func(run *analysis.Report) spans.Service { return run.Service })
+		list = append(list, versionsOf(slices.DeleteFunc(programs, func(s spans.Service) bool { return s.Version == "" }))...)
 	}
+	list = append(list, versionsOf(r.Providers)...)
 	if e := r.Estate; e != nil {
 		add(len(e.Units) > 0, words.Count(len(e.Units), "unit"))
 		add(true, words.Count(len(e.Runs), "run"))
@@ -79,18 +82,16 @@ func Facts(r *analysis.Report) []string {
 	return list
 }
 
-// providerVersions returns "aws 6.1.0" for each provider, with every version that ran.
-func providerVersions(providers []spans.Service) (list []string) {
-	for i, p := range providers {
+// versionsOf returns "aws 5.100.0, 6.1.0" for each program, in order of name.
+func versionsOf(programs []spans.Service) (list []string) {
+	versions := map[string][]string{}
+	for _, p := range programs {
 		name := strings.TrimPrefix(p.Name, "terraform-provider-")
-		switch {
-		case i == 0 || providers[i-1].Name != p.Name:
-			list = append(list, strings.TrimSpace(name+" "+p.Version))
-		case providers[i-1].Version == "":
-			list[len(list)-1] += " " + p.Version
-		default:
-			list[len(list)-1] += ", " + p.Version
-		}
+		versions[name] = append(versions[name], p.Version)
+	}
+	for _, name := range slices.Sorted(maps.Keys(versions)) {
+		distinct := slices.Compact(slices.Sorted(slices.Values(versions[name])))
+		list = append(list, strings.TrimSpace(name+" "+strings.TrimPrefix(strings.Join(distinct, ", "), ", ")))
 	}
 	return list
 }

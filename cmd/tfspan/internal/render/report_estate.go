@@ -75,7 +75,7 @@ func Order(e *analysis.Estate) string {
 	case earlier+queued == 0:
 		return "The order is that of the units' dependencies."
 	case earlier == 0:
-		return fmt.Sprintf("That %s waited for a place under Terragrunt's --parallelism, and behind which, is inferred from time.", words.Count(queued, "unit"))
+		return fmt.Sprintf("The order is that of the units' dependencies, but for %s whose wait for a place under Terragrunt's --parallelism is inferred from time.", words.Count(queued, "unit"))
 	case known == 0:
 		return "The order of the units " + byTime
 	default:
@@ -83,18 +83,18 @@ func Order(e *analysis.Estate) string {
 	}
 }
 
-// BetweenRuns says how much of a group's critical path is in none of its units. It may be empty.
+// BetweenRuns says how much of a group's critical path is not its units' own runs. It may be empty.
 func BetweenRuns(r *analysis.Report) string {
 	portion := func(d time.Duration) string { return words.Duration(d) + " (" + words.Percent(d, r.Duration) + ")" }
 	switch e := r.Estate; {
 	case e.Between+e.Outputs < time.Millisecond:
 		return ""
 	case e.Launcher == "":
-		return "Between runs, " + portion(e.Between) + " passed outside Terraform."
+		return "Of the path, " + portion(e.Between) + " passed between runs, outside Terraform."
 	case e.Outputs == 0:
-		return "Between runs, " + portion(e.Between) + " was Terragrunt's own time."
+		return "Of the path, " + portion(e.Between) + " was Terragrunt's own time between runs."
 	default:
-		return "Between runs, " + portion(e.Between) + " was Terragrunt's own time and " + portion(e.Outputs) + " went to reading dependencies' outputs."
+		return "Of the path, " + portion(e.Between) + " was Terragrunt's own time between runs, and " + portion(e.Outputs) + " went to reading dependencies' outputs."
 	}
 }
 
