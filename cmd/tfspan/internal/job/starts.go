@@ -2,6 +2,7 @@ package job
 
 import (
 	"bytes"
+	"slices"
 	"sync/atomic"
 )
 
@@ -15,7 +16,7 @@ type startCounter struct {
 }
 
 func (c *startCounter) Write(chunk []byte) (int, error) {
-	text := append(c.tail, chunk...)
+	text := slices.Concat(c.tail, chunk)
 	c.Add(int64(bytes.Count(text, []byte(startMarker))))
 	c.tail = bytes.Clone(text[max(0, len(text)-len(startMarker)+1):])
 	return len(chunk), nil

@@ -55,7 +55,7 @@ var verbs = []string{"apply", "destroy", "import", "init", "output", "plan", "re
 // Terragrunt, and "" for any other. Terragrunt may follow another program, as in
 // `aws-vault exec prod -- terragrunt plan` and `bash -c "terragrunt plan"`.
 func Title(args []string) string {
-	words := append(args[:1:1], strings.Fields(strings.Join(args[1:], " "))...)
+	words := slices.Concat(args[:1], strings.Fields(strings.Join(args[1:], " ")))
 	for i, word := range words {
 		if !isProgram(word) || i > 0 && !canRun(word) {
 			continue
