@@ -2,7 +2,6 @@ package convert
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"io"
 	"strings"
@@ -27,13 +26,6 @@ type ScrubOptions struct {
 	KeepNames bool
 }
 
-func (o ScrubOptions) withKey() ScrubOptions {
-	if len(o.Key) == 0 {
-		o.Key = []byte(rand.Text())
-	}
-	return o
-}
-
 // Scrubbed says what became of a log's records.
 type Scrubbed struct {
 	Kept    int // with their fixed words, and pseudonyms for names and ids
@@ -49,22 +41,45 @@ type Scrubbed struct {
 //
 // It writes as it reads, so after an error w may hold the start of the result.
 // Terragrunt's console for many units stays one, and is written a command at a time.
+//
+// With [ScrubOptions.KeepNames], a log that is an [io.Seeker] is read twice. A call
+// can then be matched by an instance key that the log gives only later.
 func Scrub(w io.Writer, log io.Reader, opts ScrubOptions) (Scrubbed, error) {
-	source, err := newRecordSource(log, Options{Name: opts.Name, UI: opts.UI}, event.NewSkimmer)
-	if err != nil {
-		return Scrubbed{}, err
+	naming := scrub.NewNaming(opts.Key, opts.KeepNames)
+	if file, ok := log.(io.ReadSeeker); ok && opts.KeepNames {
+		if err := learnKeys(file, opts.Name, naming); err != nil {
+			return Scrubbed{}, err
+		}
 	}
-	write := scrubLog
-	if source.isConsole() {
-		write = scrubConsole
-	}
-	counts, err := write(w, source, opts.withKey())
+	counts, err := scrubFile(w, log, Options{Name: opts.Name, UI: opts.UI}, naming)
 	return Scrubbed(counts), err
 }
 
-func scrubLog(w io.Writer, source *recordSource, opts ScrubOptions) (scrub.Counts, error) {
+// learnKeys reads a log and goes back to where it was, unless it is a pipe.
+func learnKeys(log io.ReadSeeker, name string, naming scrub.Naming) error {
+	start, err := log.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return nil //nolint:nilerr // a pipe
+	}
+	_, _ = scrubFile(io.Discard, log, Options{Name: name}, naming) // the next reading meets the same error
+	_, err = log.Seek(start, io.SeekStart)
+	return err
+}
+
+func scrubFile(w io.Writer, log io.Reader, opts Options, naming scrub.Naming) (scrub.Counts, error) {
+	source, err := newRecordSource(log, opts, event.NewSkimmer)
+	switch {
+	case err != nil:
+		return scrub.Counts{}, err
+	case source.isConsole():
+		return scrubConsole(w, source, naming)
+	}
+	return scrubLog(w, source, naming)
+}
+
+func scrubLog(w io.Writer, source *recordSource, naming scrub.Naming) (scrub.Counts, error) {
 	out := scrub.NewWriter(w)
-	s := scrub.New(opts.Key, opts.KeepNames, out.Write)
+	s := scrub.New(naming, out.Write)
 	truncated, err := source.readLog(func(rec *record.Record) error {
 		s.Add(rec)
 		return out.Err()
@@ -77,8 +92,8 @@ func scrubLog(w io.Writer, source *recordSource, opts ScrubOptions) (scrub.Count
 	if out.Kept == 0 {
 		return out.Counts, source.notALog()
 	}
-	if opts.UI != nil {
-		if err := scrubOutput(s, opts); err != nil {
+	if source.UI != nil {
+		if err := scrubOutput(s, source.Options); err != nil {
 			return out.Counts, source.outputError(err)
 		}
 	}
@@ -86,7 +101,7 @@ func scrubLog(w io.Writer, source *recordSource, opts ScrubOptions) (scrub.Count
 	return out.Counts, err
 }
 
-func scrubOutput(s *scrub.Scrubber, opts ScrubOptions) error {
+func scrubOutput(s *scrub.Scrubber, opts Options) error {
 	plain, wrapped, err := unwrapOutput(opts.UI)
 	if err != nil {
 		return err
@@ -105,22 +120,22 @@ func scrubOutput(s *scrub.Scrubber, opts ScrubOptions) error {
 
 var errOutputOfNoUnit = errors.New("it names no unit, and the log is Terragrunt's console for many")
 
-func scrubConsole(w io.Writer, source *recordSource, opts ScrubOptions) (scrub.Counts, error) {
+func scrubConsole(w io.Writer, source *recordSource, naming scrub.Naming) (scrub.Counts, error) {
 	var (
-		out    = scrub.NewConsoleWriter(w, opts.Key, opts.KeepNames)
+		out    = scrub.NewConsoleWriter(w, naming)
 		lines  = map[*estate.Log][]*scrub.Line{}
 		ends   []func() error
 		output estate.Output
 	)
-	if opts.UI != nil {
-		_, wrapped, err := unwrapOutput(opts.UI)
+	if source.UI != nil {
+		_, wrapped, err := unwrapOutput(source.UI)
 		if wrapped == nil {
 			return out.Counts, source.outputError(cmp.Or(err, errOutputOfNoUnit))
 		}
 		output = wrapped
 	}
 	open := func(log *estate.Log) func(*record.Record) error {
-		s := scrub.New(opts.Key, opts.KeepNames, func(l *scrub.Line) { lines[log] = append(lines[log], l) })
+		s := scrub.New(naming, func(l *scrub.Line) { lines[log] = append(lines[log], l) })
 		endRun := func() error {
 			s.Flush()
 			start, _, operates := s.LastRun()

@@ -1,15 +1,19 @@
 package convert_test
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"github.com/tfspan/tfspan/convert"
+	"github.com/tfspan/tfspan/convert/internal/loggen"
 	"github.com/tfspan/tfspan/spans"
 	"github.com/tfspan/tfspan/spans/analysis"
 )
@@ -41,7 +45,9 @@ type likeness struct {
 	UnderTheirs int // the calls under a resource
 }
 
-func likenessOf(runs []*convert.Run) likeness {
+// likenessOf takes byAddress for runs whose resources have their own names. A guess
+// can change, since it counts the lines between two others.
+func likenessOf(runs []*convert.Run, byAddress bool) likeness {
 	var l likeness
 	tr := treeOf(runs...)
 	for _, s := range tr.all {
@@ -50,6 +56,9 @@ func likenessOf(runs []*convert.Run) likeness {
 		text += fmt.Sprint(" ", len(strings.Fields(s.Attrs.Str(spans.KeyDependsOn))), s.Attrs.Bool(spans.KeyOrderKnown))
 		if s.Kind == spans.Group || s.Kind == spans.Run || s.Kind == spans.Phase || s.Kind == spans.RPC || s.Kind == spans.Provider {
 			text += " " + s.Name
+		}
+		if resource := tr.above(s, spans.Resource); byAddress && s.Kind == spans.HTTP && resource != nil && tr.scoreCall(s, resource.Name).certainRight > 0 {
+			text += " " + resource.Name
 		}
 		l.Spans = append(l.Spans, fmt.Sprint(s.Start.Format(time.RFC3339Nano), " ", s.Duration(), " ", s.Timing, " ", text))
 		if s.Kind == spans.HTTP && tr.above(s, spans.Resource) != nil {
@@ -99,16 +108,18 @@ func checkScrubbed(t *testing.T, path string) {
 		if output != "" {
 			opts.UI = strings.NewReader(output)
 		}
-		want := likenessOf(convertAll(t, log, opts))
-		scrubbed := scrubLog(t, log, output, convert.ScrubOptions{Key: scrubKey})
-		if diff := want.diff(likenessOf(convertAll(t, scrubbed, convert.Options{}))); diff != "" {
-			t.Errorf("with %d bytes of output (-log +scrubbed):\n%s", len(output), diff)
+		runs := convertAll(t, log, opts)
+		for _, keep := range []bool{false, true} {
+			scrubbed := scrubLog(t, log, output, convert.ScrubOptions{Key: scrubKey, KeepNames: keep})
+			if diff := likenessOf(runs, keep).diff(likenessOf(convertAll(t, scrubbed, convert.Options{}), keep)); diff != "" {
+				t.Errorf("with %d bytes of output and KeepNames %v (-log +scrubbed):\n%s", len(output), keep, diff)
+			}
 		}
 	}
 }
 
 func TestScrubbedLogGivesTheSameTrace(t *testing.T) {
-	for _, name := range fixtures(t, ".", "dialects", "runs", "recorded", "forms", "estate") {
+	for _, name := range fixtures(t, ".", "dialects", "runs", "recorded", "estate") {
 		t.Run(name, func(t *testing.T) { checkScrubbed(t, filepath.Join("..", "testdata", name)) })
 	}
 }
@@ -119,34 +130,11 @@ func TestScrubbedSharedLogGivesTheSameTrace(t *testing.T) {
 	}
 }
 
-// parentsOf lists each call's start with the address of its resource.
-func parentsOf(runs []*convert.Run) (list []string) {
-	tr := treeOf(runs...)
-	for _, call := range tr.find(spans.HTTP, "") {
-		if resource := tr.above(call, spans.Resource); resource != nil {
-			list = append(list, fmt.Sprint(call.Start, resource.Name, call.Match))
-		}
-	}
-	slices.Sort(list)
-	return list
-}
-
-func TestScrubbedCallsStayUnderTheirOwnResources(t *testing.T) {
-	for _, name := range fixtures(t, "dialects", "recorded") {
-		log := fixture(t, name)
-		want := parentsOf(convertAll(t, log, convert.Options{}))
-		scrubbed := scrubLog(t, log, "", convert.ScrubOptions{Key: scrubKey, KeepNames: true})
-		if got := parentsOf(convertAll(t, scrubbed, convert.Options{})); !slices.Equal(got, want) {
-			t.Errorf("%s: got\n%s\nwant\n%s", name, strings.Join(got, "\n"), strings.Join(want, "\n"))
-		}
-	}
-}
-
 func TestScrubbedCutLogStaysCut(t *testing.T) {
 	log := fixture(t, "dialects/azurerm-per-line.log")
 	for end := len(log) / 4; end < len(log); end += 331 {
-		want := likenessOf(convertAll(t, log[:end], convert.Options{}))
-		if diff := want.diff(likenessOf(convertAll(t, scrubLog(t, log[:end], "", convert.ScrubOptions{}), convert.Options{}))); diff != "" {
+		want := likenessOf(convertAll(t, log[:end], convert.Options{}), false)
+		if diff := want.diff(likenessOf(convertAll(t, scrubLog(t, log[:end], "", convert.ScrubOptions{}), convert.Options{}), false)); diff != "" {
 			t.Errorf("cut after %q:\n%s", log[end-40:end], diff)
 		}
 	}
@@ -158,5 +146,65 @@ func TestOnlyAKeyMakesPseudonymsAgain(t *testing.T) {
 	first, unkeyed := with("first"), with("")
 	if first != with("first") || first == with("second") || unkeyed == with("") {
 		t.Error("the pseudonyms do not follow the key")
+	}
+}
+
+func TestEverySavedFormIsScrubbedAlike(t *testing.T) {
+	var want likeness
+	for i, name := range fixtures(t, "forms") {
+		got := likenessOf(convertAll(t, scrubLog(t, fixture(t, name), "", convert.ScrubOptions{}), convert.Options{}), false)
+		if i == 0 {
+			want = likenessOf(convertAll(t, fixture(t, name), convert.Options{}), false)
+		}
+		if diff := want.diff(got); diff != "" {
+			t.Errorf("%s:\n%s", name, diff)
+		}
+	}
+}
+
+func FuzzScrub(f *testing.F) {
+	f.Add(userLog("a"))
+	f.Add(fixture(f, "dialects/aws-sdk-go.log"))
+	f.Fuzz(func(t *testing.T, log string) {
+		var out strings.Builder
+		if _, err := convert.Scrub(&out, strings.NewReader(log), convert.ScrubOptions{Key: scrubKey}); err != nil {
+			return
+		}
+		if err := failure(strings.NewReader(out.String()), convert.Options{}); err != nil && !errors.Is(err, convert.ErrNotALog) {
+			t.Errorf("%v:\n%s", err, &out)
+		}
+	})
+}
+
+// BenchmarkScrub shows that the cost grows about linearly with the log.
+func BenchmarkScrub(b *testing.B) {
+	for _, n := range []int{300, 3000} {
+		for _, c := range []struct {
+			name   string
+			config loggen.Config
+		}{
+			{"resources", loggen.Config{Resources: n}},
+			{"rest", loggen.Config{Resources: n, REST: true, Debug: true}},
+			{"calls", loggen.Config{Resources: 10, Polls: 10 * n}},
+		} {
+			b.Run(fmt.Sprintf("%s/%d", c.name, n), func(b *testing.B) {
+				log, output, _ := generate(b, c.config)
+				b.SetBytes(int64(len(log)))
+				for b.Loop() {
+					if _, err := convert.Scrub(io.Discard, strings.NewReader(log), convert.ScrubOptions{UI: strings.NewReader(output)}); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestScrubWritesBeforeTheLogEnds(t *testing.T) {
+	log, _, _ := generate(t, loggen.Config{Resources: 100, REST: true, Debug: true})
+	var out strings.Builder
+	_, err := convert.Scrub(&out, io.MultiReader(strings.NewReader(log), iotest.ErrReader(io.ErrClosedPipe)), convert.ScrubOptions{})
+	if whole := scrubLog(t, log, "", convert.ScrubOptions{}); !errors.Is(err, io.ErrClosedPipe) || out.Len() < len(whole)/2 {
+		t.Errorf("wrote %d bytes of %d before: %v", out.Len(), len(whole), err)
 	}
 }

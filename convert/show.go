@@ -63,10 +63,10 @@ type ExcerptLine struct {
 // Excerpts returns the log's own lines for a subject, which is a resource's
 // address or a span's id, for each run that has it. It reads the log twice.
 func Excerpts(log io.ReadSeeker, subject string, opts ExcerptOptions) ([]*Excerpt, error) {
-	opts.Key = ScrubOptions{Key: opts.Key}.withKey().Key
+	naming := scrub.NewNaming(opts.Key, opts.KeepNames)
 	f := &subjectFinder{
 		subject: subject, opts: opts, calls: excerpt.Calls{}, addresses: map[string]bool{},
-		names: scrub.NewNames(opts.Key, opts.KeepNames, opts.Raw), excerpts: map[*excerpt.Selection]*Excerpt{},
+		naming: naming, names: scrub.NewNames(naming, opts.Raw), excerpts: map[*excerpt.Selection]*Excerpt{},
 	}
 	p := newPicker(opts.Options, f.take)
 	p.observe = f.calls.Add
@@ -86,6 +86,7 @@ func Excerpts(log io.ReadSeeker, subject string, opts ExcerptOptions) ([]*Excerp
 type subjectFinder struct {
 	subject string
 	opts    ExcerptOptions
+	naming  scrub.Naming
 	names   scrub.Names
 	calls   excerpt.Calls
 
@@ -175,8 +176,7 @@ func (f *subjectFinder) readLines(log io.Reader) error {
 	var readers []*excerpt.Reader
 	selections := slices.Collect(maps.Keys(f.excerpts))
 	open := func(inFile func(int) int) func(*record.Record) error {
-		opts := excerpt.Options{Raw: f.opts.Raw, Key: f.opts.Key, KeepNames: f.opts.KeepNames}
-		r := excerpt.NewReader(selections, opts, inFile, func(sel *excerpt.Selection, line excerpt.Line) {
+		r := excerpt.NewReader(selections, f.opts.Raw, f.naming, inFile, func(sel *excerpt.Selection, line excerpt.Line) {
 			f.excerpts[sel].Lines = append(f.excerpts[sel].Lines, ExcerptLine(line))
 		})
 		readers = append(readers, r)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
 	"github.com/tfspan/tfspan/convert"
-	"github.com/tfspan/tfspan/exporter"
 	"github.com/tfspan/tfspan/internal/words"
 )
 
@@ -43,11 +41,9 @@ result converts to a trace of the same shape, with no need of --ui.`,
 			var result convert.Scrubbed
 			out := files.Outputs{Streams: std, Inputs: append(in.paths(logs), naming.keyFile)}
 			err = out.Write(output, func(w io.Writer) error {
-				return withLog(std, logs[0], in.ui, func(log, ui io.Reader) (err error) {
-					bar := con.Progress("scrubbing", std.Size(logs[0]))
-					defer bar.Pause()
+				return withLog(std, con, logs[0], in.ui, naming.keepNames, func(log, ui io.Reader) (err error) {
 					opts.UI = ui
-					result, err = convert.Scrub(w, io.TeeReader(log, bar), opts)
+					result, err = convert.Scrub(w, log, opts)
 					return err
 				})
 			})
@@ -80,29 +76,6 @@ func (n *namingFlags) options(log string) (opts convert.ScrubOptions, err error)
 		opts.Key, err = files.ReadKey(n.keyFile)
 	}
 	return opts, err
-}
-
-// withLog opens a log, and its output unless that path is empty. It refuses a saved trace.
-func withLog(std files.Streams, logPath, uiPath string, use func(log, ui io.Reader) error) error {
-	file, err := std.Open(logPath)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	log := bufio.NewReader(file)
-	if head, _ := log.Peek(log.Size()); exporter.IsSaved(head) {
-		return fmt.Errorf("%s: this is a saved trace, which holds none of its log's lines\n"+
-			"Give the log that it was converted from. To share the trace itself: tfspan convert --redact", files.Name(logPath))
-	}
-	if uiPath == "" {
-		return use(log, nil)
-	}
-	ui, err := std.Open(uiPath)
-	if err != nil {
-		return err
-	}
-	defer ui.Close()
-	return use(log, ui)
 }
 
 func noteScrubbed(con *console.Console, s convert.Scrubbed, naming namingFlags) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -58,12 +57,11 @@ address too becomes a pseudonym unless --keep-names is given.`,
 				Raw:     raw, Key: scrubbing.Key, KeepNames: scrubbing.KeepNames,
 			}
 			var excerpts []*convert.Excerpt
-			err = withLog(std, log, in.ui, func(start io.Reader, ui io.Reader) error {
-				file, err := rereadable(start, log)
+			err = withLog(std, con, log, in.ui, true, func(opened, ui io.Reader) error {
+				file, err := rereadable(opened, log)
 				if err != nil {
 					return err
 				}
-				defer file.Close()
 				opts.UI = ui
 				excerpts, err = convert.Excerpts(file, subject, opts)
 				return err
@@ -97,18 +95,14 @@ address too becomes a pseudonym unless --keep-names is given.`,
 
 // rereadable returns a log that can be read twice. One from a pipe is held in
 // memory, since a file would leave its secrets on the disk.
-func rereadable(opened io.Reader, path string) (io.ReadSeekCloser, error) {
-	if isFile(path) {
-		return os.Open(path)
+func rereadable(opened io.Reader, path string) (io.ReadSeeker, error) {
+	if file, ok := opened.(io.ReadSeeker); ok {
+		return file, nil
 	}
 	const limit = 1 << 30
 	content, err := io.ReadAll(io.LimitReader(opened, limit+1))
 	if err != nil || len(content) > limit {
 		return nil, fmt.Errorf("%s: %w", files.Name(path), cmp.Or(err, errors.New("more than 1 GiB came from a pipe; name the log's file instead")))
 	}
-	return heldLog{bytes.NewReader(content)}, nil
+	return bytes.NewReader(content), nil
 }
-
-type heldLog struct{ *bytes.Reader }
-
-func (heldLog) Close() error { return nil }

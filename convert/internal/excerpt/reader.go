@@ -49,21 +49,14 @@ type original struct {
 	pid       string
 }
 
-// Options say how a [Reader] gives lines.
-type Options struct {
-	Raw       bool // whole, and not scrubbed
-	Key       []byte
-	KeepNames bool
-}
-
 // NewReader returns a reader that calls found with each line that belongs to a
-// selection. inFile gives the file's line for one of the log.
-func NewReader(selections []*Selection, opts Options, inFile func(int) int, found func(*Selection, Line)) *Reader {
-	r := &Reader{selections: map[int]*Selection{}, raw: opts.Raw, inFile: inFile, found: found}
+// selection, whole if raw is set. inFile gives the file's line for one of the log.
+func NewReader(selections []*Selection, raw bool, naming scrub.Naming, inFile func(int) int, found func(*Selection, Line)) *Reader {
+	r := &Reader{selections: map[int]*Selection{}, raw: raw, inFile: inFile, found: found}
 	for _, sel := range selections {
 		r.selections[sel.run.Line] = sel
 	}
-	r.scrubber = scrub.New(opts.Key, opts.KeepNames, r.take)
+	r.scrubber = scrub.New(naming, r.take)
 	return r
 }
 

@@ -53,7 +53,10 @@ type step struct{ name, key string }
 
 func splitAddress(address string) (steps []step) {
 	for address != "" {
-		name := address[:strings.IndexAny(address+".", ".[")]
+		name := address
+		if end := strings.IndexAny(address, ".["); end >= 0 {
+			name = address[:end]
+		}
 		end := len(name)
 		for end < len(address) && address[end] == '[' {
 			end += keyLength(address[end:])
@@ -126,7 +129,10 @@ const maxIndexDigits = 5
 
 func (a *addresses) keyOf(key string) string {
 	switch inner := strings.TrimSuffix(strings.TrimPrefix(key, "["), "]"); {
-	case key == "" || a.keep || shape.IsNumber(inner):
+	case key == "" || shape.IsNumber(inner):
+		return key
+	case a.keep:
+		a.reveal(token.Unescape(inner))
 		return key
 	default:
 		inner = strings.TrimSuffix(strings.TrimPrefix(inner, `"`), `"`)

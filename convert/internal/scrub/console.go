@@ -22,9 +22,9 @@ type ConsoleWriter struct {
 	names *rewriter
 }
 
-// NewConsoleWriter returns a writer to out. The key and keepNames are those of the lines.
-func NewConsoleWriter(out io.Writer, key []byte, keepNames bool) *ConsoleWriter {
-	return &ConsoleWriter{out: bufio.NewWriter(out), names: newRewriter(key, keepNames)}
+// NewConsoleWriter returns a writer to out. The naming is that of the lines.
+func NewConsoleWriter(out io.Writer, naming Naming) *ConsoleWriter {
+	return &ConsoleWriter{out: bufio.NewWriter(out), names: newRewriter(naming)}
 }
 
 // Write writes an invocation, given the lines of each of its logs.

@@ -13,8 +13,8 @@ type Names struct {
 	raw bool
 }
 
-// NewNames takes what [New] does. With raw, every name stays as it is.
-func NewNames(key []byte, keepNames, raw bool) Names { return Names{newRewriter(key, keepNames), raw} }
+// NewNames takes the naming of the log. With raw, every name stays as it is.
+func NewNames(naming Naming, raw bool) Names { return Names{newRewriter(naming), raw} }
 
 // Span returns a span's name, or as much of it as is fixed words.
 func (n Names) Span(s *spans.Span) string {

@@ -2,6 +2,7 @@ package scrub
 
 import (
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -20,9 +21,31 @@ import (
 type pseudonyms struct {
 	mac   hash.Hash
 	parts cache
+	// revealed has the parts that stand for themselves.
+	revealed map[string]bool
 }
 
-func newPseudonyms(key []byte) *pseudonyms { return &pseudonyms{mac: hmac.New(sha256.New, key)} }
+// A Naming says what becomes of names.
+type Naming struct {
+	key      []byte
+	keep     bool
+	revealed map[string]bool
+}
+
+// NewNaming returns one that gives the same pseudonyms for the same key. An empty
+// key stands for a random one. keepNames keeps addresses as they are.
+//
+// What uses a Naming must not run at the same time as anything else that does.
+func NewNaming(key []byte, keepNames bool) Naming {
+	if len(key) == 0 {
+		key = []byte(rand.Text())
+	}
+	return Naming{key, keepNames, map[string]bool{}}
+}
+
+func newPseudonyms(n Naming) *pseudonyms {
+	return &pseudonyms{mac: hmac.New(sha256.New, n.key), revealed: n.revealed}
+}
 
 // A cache saves work, and forgets all when it is full.
 type cache map[string]string
@@ -76,6 +99,8 @@ func (p *pseudonyms) part(text string) string {
 	return p.parts.get(strings.ToLower(text), func(text string) string {
 		sum := p.sum(text)
 		switch {
+		case p.revealed[text]:
+			return text
 		case shape.IsUUID(text):
 			return fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
 		case strings.Contains(text, "."): // in the block that is reserved and never routed
@@ -89,6 +114,19 @@ func (p *pseudonyms) part(text string) string {
 		}
 		return p.word(text)
 	})
+}
+
+// reveal takes a key that is kept as it is. A call is matched to an instance by
+// the parts of its key, so those are kept in other names too, unless they were met
+// earlier and have a pseudonym.
+func (p *pseudonyms) reveal(key string) {
+	for key != "" {
+		n := partLength(key)
+		if n > 0 {
+			p.revealed[strings.Clone(strings.ToLower(key[:n]))] = true
+		}
+		key = key[max(1, n):]
+	}
 }
 
 var ipv4 = regexp.MustCompile(`^\d{1,3}(\.\d{1,3}){3}\b`)

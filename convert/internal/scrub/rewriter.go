@@ -16,8 +16,8 @@ type rewriter struct {
 	loggers cache
 }
 
-func newRewriter(key []byte, keepNames bool) *rewriter {
-	names := &addresses{pseudonyms: newPseudonyms(key), keep: keepNames, typeWords: map[string]bool{}}
+func newRewriter(n Naming) *rewriter {
+	names := &addresses{pseudonyms: newPseudonyms(n), keep: n.keep, typeWords: map[string]bool{}}
 	return &rewriter{objects: &objects{addresses: names, secrets: new(secret.Scrubber), apiWords: map[string]bool{}}}
 }
 

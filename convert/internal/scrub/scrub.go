@@ -27,9 +27,9 @@ type Scrubber struct {
 }
 
 // New returns a scrubber that calls emit with each line in order, as soon as it is
-// settled. The same key gives the same pseudonyms. keepNames keeps addresses as they are.
-func New(key []byte, keepNames bool, emit func(*Line)) *Scrubber {
-	r := newRewriter(key, keepNames)
+// settled.
+func New(naming Naming, emit func(*Line)) *Scrubber {
+	r := newRewriter(naming)
 	return &Scrubber{rewriter: r, emit: emit, calls: newCalls(r.objects)}
 }
 

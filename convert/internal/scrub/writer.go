@@ -135,7 +135,9 @@ func (w *Writer) write(l *Line) {
 	w.hasCore = w.hasCore || l.movesOn && l.Level != record.NoLevel
 	w.working = w.working && !l.movesOn || beginsWork(l)
 	// A run can begin in the middle of the line that another was cut in.
-	w.midLine = w.midLine && !(w.cut && l.Logger == "" && event.OpensRun(l.Message))
+	if w.cut && w.wrap == nil && l.Logger == "" && event.OpensRun(l.Message) {
+		w.cutShort()
+	}
 	w.newLine(l, "", l.cut)
 	w.writeText(l)
 }
@@ -196,6 +198,12 @@ func (w *Writer) endLine() {
 	w.midLine = false
 }
 
+// cutShort writes a line with no end, as the log had one. The line before is whole.
+func (w *Writer) cutShort() {
+	w.endLine()
+	_, _ = w.out.WriteString(omitted)
+}
+
 // Err returns the error that writing has met, if any.
 func (w *Writer) Err() error {
 	_, err := w.out.Write(nil)
@@ -216,10 +224,11 @@ func (w *Writer) now() int64 {
 	return w.last.Time - w.last.moved
 }
 
-// Close ends the last line, unless the log's was cut short.
+// Close ends the last line, and writes all that is buffered.
 func (w *Writer) Close() error {
-	if !w.endsCut {
-		w.endLine()
+	w.endLine()
+	if w.endsCut {
+		w.cutShort()
 	}
 	return w.out.Flush()
 }
