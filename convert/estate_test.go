@@ -264,3 +264,26 @@ func TestSilentUnitsKeepTheirRuns(t *testing.T) {
 		t.Errorf("the runs start on lines %v, want %v", starts, want)
 	}
 }
+
+func TestADamagedConsoleGivesValidTraces(t *testing.T) {
+	random := rand.New(rand.NewPCG(16, 3))
+	for _, name := range fixtures(t, "estate") {
+		whole := linesOf(fixture(t, name))
+		for range 4 {
+			lines := slices.Clone(whole)
+			for range 20 {
+				i, j := random.IntN(len(lines)), random.IntN(len(lines))
+				lines[i], lines[j] = lines[j], lines[i][:random.IntN(len(lines[i])+1)]
+			}
+			for run, err := range convert.Runs(strings.NewReader(strings.Join(lines, "\n")), convert.Options{}) {
+				if err == nil {
+					err = run.Trace.Validate()
+				}
+				// Damage to the list of units can hide that it is a console.
+				if err != nil && !strings.Contains(err.Error(), "several units") {
+					t.Errorf("%s: %v", name, err)
+				}
+			}
+		}
+	}
+}
