@@ -40,6 +40,20 @@ func TestEachCauseNamesItsShowCommand(t *testing.T) {
 	}
 }
 
+func TestTheShowCommandsOfAReportWork(t *testing.T) {
+	for _, line := range []string{sampleApply + " --ui ../../testdata/apply.out", recordedEstates + "eight-units.log.gz", "--join all " + sampleApply} {
+		commands := showsIn(tfspan(append([]string{"report"}, strings.Fields(line)...)...).want(t, 0).stdout)
+		if len(commands) == 0 {
+			t.Errorf("report %s names no command", line)
+		}
+		for _, command := range commands[:min(2, len(commands))] {
+			if tfspan(strings.Fields(command)[1:]...).want(t, 0).stdout == "" {
+				t.Errorf("%s prints nothing", command)
+			}
+		}
+	}
+}
+
 func TestAnAddressIsOneWordOfAShell(t *testing.T) {
 	if got, want := shellQuoted(`a.b["$(it's)"]`), `'a.b["$(it'\''s)"]'`; got != want {
 		t.Errorf("got %s, want %s", got, want)
