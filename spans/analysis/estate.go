@@ -11,7 +11,7 @@ import (
 // An Estate is what a [Report] adds for a [spans.Group]: the runs of Terragrunt's
 // units, of a script, or of logs that were joined.
 type Estate struct {
-	// Launcher is "terragrunt" if that started the runs, or else empty.
+	// Launcher is "terragrunt" if the time between the runs is its own, or else empty.
 	Launcher string
 	// Runs holds each run's own report, in order of start.
 	Runs []*Report

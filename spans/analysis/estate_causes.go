@@ -63,8 +63,9 @@ func (e *estate) causes() (causes []Cause) {
 	for _, alike := range partition(all, func(s suspect) string { return s.Code }) {
 		causes = append(causes, t.causesAmong(alike)...)
 	}
+	causes = append(causes, t.outputs())
 	if e.launcher != "" {
-		causes = append(causes, t.outputs(), t.betweenRuns(), t.queue())
+		causes = append(causes, t.betweenRuns(), t.queue())
 	}
 	causes = slices.DeleteFunc(causes, func(c Cause) bool { return c.Saving < t.least })
 	slices.SortStableFunc(causes, func(a, b Cause) int { return cmp.Compare(b.Saving, a.Saving) })

@@ -70,7 +70,6 @@ func newEstate(trace *spans.Trace, examine func(*spans.Trace) *Report) *estate {
 	e := &estate{interval: interval{0, root.Duration()}, root: root, spellsOf: map[string][]*spell{}, related: map[string]map[string]bool{}}
 	for _, run := range trace.Runs() {
 		s := run.Root
-		e.launcher = cmp.Or(e.launcher, s.Attrs.Str(spans.KeyLauncher))
 		m := &member{
 			interval: intervalSince(root.Start, s), Report: examine(run), span: s, index: len(e.members),
 			unit: s.Attrs.Str(spans.KeyUnit), command: cmp.Or(s.Attrs.Str(spans.KeyCommand), s.Name),
@@ -78,10 +77,23 @@ func newEstate(trace *spans.Trace, examine func(*spans.Trace) *Report) *estate {
 		e.members = append(e.members, m)
 		e.relate(m)
 	}
+	e.launcher = launcherOf(root)
 	e.findSpells()
 	e.connect()
 	e.markPath()
 	return e
+}
+
+// launcherOf returns what the time between a group's runs belongs to, or "". Logs
+// that were joined may be of other programs, or of starts that were far apart.
+func launcherOf(group *spans.Span) string {
+	const apart = 10 * time.Minute
+	launcher := group.Children[0].Attrs.Str(spans.KeyLauncher)
+	if slices.ContainsFunc(group.Children, func(run *spans.Span) bool { return run.Attrs.Str(spans.KeyLauncher) != launcher }) ||
+		group.Timing == spans.Inferred && slices.ContainsFunc(gapsOf(group), func(gap interval) bool { return gap.length() > apart }) {
+		return ""
+	}
+	return launcher
 }
 
 // isEstate reports whether a trace is a group that has runs.
@@ -246,7 +258,7 @@ func (s *spell) lastBefore(spells []*spell, slack time.Duration) *spell {
 // or nil. If outputs were read for s, it was ready before that began.
 func (e *estate) endedLastBefore(s *spell) *spell {
 	endedBy := func(at time.Duration) *spell {
-		for _, other := range slices.Backward(e.byEnd[:sort.Search(len(e.byEnd), func(i int) bool { return e.byEnd[i].end > at })]) {
+		for _, other := range slices.Backward(e.spellsEndedBy(at)) {
 			if other.index < s.index {
 				return other
 			}
@@ -262,10 +274,23 @@ func (e *estate) endedLastBefore(s *spell) *spell {
 		return nil
 	}
 	read := endingIn(e.errands, interval{last.end, s.start + handover})
-	if len(read) == 0 {
-		return last
+	if len(read) > 0 {
+		last = cmp.Or(endedBy(read[len(read)-1].start+slack), last)
 	}
-	return cmp.Or(endedBy(read[len(read)-1].start+slack), last)
+	// Of those that ended at about that time, one whose outputs were read is the likelier.
+	for _, other := range slices.Backward(e.spellsEndedBy(last.end)) {
+		if other.end < last.end-maxLaunch {
+			break
+		}
+		if other.index < s.index && len(endingIn(e.errandsOf[other.unit], interval{other.end, s.start + handover})) > 0 {
+			return other
+		}
+	}
+	return last
+}
+
+func (e *estate) spellsEndedBy(at time.Duration) []*spell {
+	return e.byEnd[:sort.Search(len(e.byEnd), func(i int) bool { return e.byEnd[i].end > at })]
 }
 
 func memberEndOrder(a, b *member) int { return cmp.Or(cmp.Compare(a.end, b.end), b.index-a.index) }

@@ -83,6 +83,12 @@ func TestCriticalPathAcrossUnits(t *testing.T) {
 		"ready before the outputs were read": {
 			inferredOrder(slices.Concat(applied("a", 0, 5), applied("b", 0, 7), outputsRead("a", 5, 7.5), applied("c", 8, 12))), "nothing a 5s, earlier c 4s",
 		},
+		"outputs that were read settle a close call": {
+			inferredOrder(slices.Concat(applied("a", 0, 5), applied("b", 0, 5.2), outputsRead("a", 5.3, 5.5), applied("c", 5.6, 9.6))), "nothing a 5s, earlier c 4s",
+		},
+		"but no other": {
+			inferredOrder(slices.Concat(applied("a", 0, 2), applied("b", 0, 5.2), outputsRead("a", 5.3, 5.5), applied("c", 5.6, 9.6))), "nothing b 5.2s, earlier c 4s",
+		},
 		"a destroy goes the other way": {
 			slices.Concat(applied("app", 0, 3, "network"), applied("other", 0, 3.2), applied("network", 3.5, 9)), "nothing app 3s, dependency network 5.5s",
 		},
@@ -102,7 +108,7 @@ func TestCriticalPathAcrossUnits(t *testing.T) {
 			slices.Concat([]*spans.Span{chore("network", "init", 0, 0.1)}, applied("app", 0.2, 3, "network"), applied("network", 3.5, 9)[1:]),
 			"nothing app 2.8s, dependency network 5.4s",
 		},
-		"only outputs were asked for":        {outputsRead("a", 0, 2), "nothing a 2s"},
+		"only outputs were asked for": {outputsRead("a", 0, 2), "nothing a 2s"},
 	} {
 		if got := pathText(Analyze(groupOf(test.runs))); got != test.want {
 			t.Errorf("%s: got %s, want %s", name, got, test.want)
@@ -152,6 +158,8 @@ func TestCausesAreRankedByWhatTheWholeWouldSave(t *testing.T) {
 		"logs a day apart": {
 			without(inferredOrder(slices.Concat(applied("a", 0, 0.5), applied("b", 86400, 86410))), spans.KeyLauncher), []string{"t.work in b cost 9.90s of 24h00m"},
 		},
+		"starts of Terragrunt a day apart": {slices.Concat(applied("a", 0, 0.5), applied("b", 86400, 86410)), []string{"t.work in b cost 9.90s of 24h00m"}},
+		"another program's run":            {slices.Concat(without(applied("a", 0, 0.5), spans.KeyLauncher), applied("b", 60, 60.5)), nil},
 		"one unit at a time": {
 			slices.Concat(applied("a", 0, 1.05), applied("b", 1.05, 2.1), applied("c", 2.1, 3.15), applied("d", 3.15, 4.2)),
 			[]string{"Running at most 1 unit at once cost 3.15s of 4.20s"},
