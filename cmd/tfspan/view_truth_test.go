@@ -128,11 +128,13 @@ func showsWhatPluginStartsCount(b tab) {
 	b.wantText("#summaries", "A provider counts as starting until its first logged work")
 	b.wantText("#details", "starting 5.04s, from its launch to its first logged work")
 
-	// The shading covers the time that the summary gives, which the spans "plugin start" are far from doing.
+	// Tried at each tenth of a second, the shading covers the time that the summary gives,
+	// which the spans "plugin start" are far from doing.
 	b.press("E")
 	var shaded, counted float64
 	_, err := fmt.Sscanf(b.eval(`[
-		new Set($$('.starting.bar').map((bar) => bar.getBoundingClientRect()).flatMap((r) => Array.from({length: r.width}, (_, x) => Math.round(r.x) + x))).size * 37.8 / $('#ticks').offsetWidth,
+		Array.from({length: 378}, (_, i) => $('#ticks').getBoundingClientRect().x + $('#ticks').offsetWidth * (i + 0.5) / 378).filter((x) => $$('.row').some((row) =>
+			document.elementsFromPoint(x, row.getBoundingClientRect().y + 11).some((e) => e.dataset.tone === 'starting'))).length / 10,
 		parseFloat($('.parts [data-tone=plugins]').closest('tr').cells[1].textContent)]`), "%f,%f", &shaded, &counted)
 	b.must(err)
 	if off := time.Duration((shaded - counted) * float64(time.Second)); off.Abs() > 1500*time.Millisecond {

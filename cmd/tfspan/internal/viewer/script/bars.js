@@ -1,7 +1,7 @@
 // Draws the track of one row: its bar, and what lies on and beside the bar.
 
-/** The most descendants that are sketched inside a folded bar. */
-const MAX_SKETCHED = 400;
+/** The kinds of span that are no work of their own. */
+const HOLDERS = ['run', 'resource', 'provider'];
 /** The shortest wait for a slot that is drawn, in microseconds, as in the chart. */
 const MIN_QUEUED = 10000;
 
@@ -23,18 +23,18 @@ class Tracks {
     return element(
       'div',
       'track',
-      ...[span, ...runs].flatMap((s) => this.bar(s, ['failed', 'unfinished', 'guess'])),
-      ...(span.remarks?.starting ? this.box('bar starting', start, start + span.remarks.starting, 'plugins') : []),
+      ...[span, ...runs].flatMap((s) => this.bar(s)),
+      ...(span.remarks?.starting ? this.box('bar', start, start + span.remarks.starting, 'starting') : []),
       ...(queued >= Math.max(MIN_QUEUED, this.pixel) ? this.box('queued', start - queued, start) : []),
       ...(isFolded ? this.sketch(span) : []),
       ...this.pathMarks(span, isFolded),
     );
   }
 
-  /** @param {Span} span @param {string[]} marks the tags to show, and other classes */
-  bar(span, marks) {
-    const shown = marks.filter((mark) => !(mark in FLAGS) || span.is(/** @type {Flag} */ (mark)));
-    return this.box(['bar', ...shown, ...(span.is('interrupted') ? ['interrupted'] : [])].join(' '), span.start, span.end, span.tone);
+  /** @param {Span} span */
+  bar(span) {
+    const marks = /** @type {Flag[]} */ (['failed', 'interrupted', 'unfinished', 'guess']).filter((flag) => span.is(flag));
+    return this.box(['bar', ...marks].join(' '), span.start, span.end, span.tone);
   }
 
   /**
@@ -74,16 +74,45 @@ class Tracks {
     return seen.flatMap(([start, end]) => this.box('on-path', start, end));
   }
 
-  /** Returns bars for the work inside a folded span, as far as it can be seen. @param {Span} span */
+  /**
+   * Returns the work inside a folded span, as far as it can be seen. There may be
+   * thousands of pieces, so each colour is one element, clipped to its pieces.
+   * @param {Span} span
+   */
   sketch(span) {
     const { axis, pixel, tree } = this;
-    const bars = [];
-    for (let i = span.index + 1; i < span.after && bars.length < MAX_SKETCHED; i++) {
+    /** @type {Map<string, Uint8Array>} the pixels that each tone covers */
+    const covered = new Map();
+    /** @param {string} tone @param {number} start @param {number} end */
+    const cover = (tone, start, end) => {
+      const pixels = covered.get(tone) ?? new Uint8Array(Math.round(axis.length / pixel));
+      const left = Math.max(0, Math.round((start - axis.from) / pixel));
+      covered.set(tone, pixels.fill(1, left, Math.max(left + 1, Math.round((end - axis.from) / pixel))));
+    };
+    for (let i = span.index + 1; i < span.after; i++) {
       const inner = tree.spans[i];
+      const starting = inner.start + (inner.remarks?.starting ?? 0);
       if (inner.duration < pixel / 2 || inner.end < axis.from || inner.start > axis.to) i = inner.after - 1;
-      else if (inner.remarks?.starting) bars.push(...this.box('bar inner starting', inner.start, inner.start + inner.remarks.starting, 'plugins'));
-      else if (!inner.hasChildren && inner.kind !== 'resource' && inner.kind !== 'provider') bars.push(...this.bar(inner, ['inner', 'failed']));
+      else if (starting > Math.max(inner.start, axis.from)) cover('starting', inner.start, starting);
+      else if (!inner.hasChildren && !HOLDERS.includes(inner.kind)) cover(inner.is('failed') ? 'failed' : inner.tone, inner.start, inner.end);
     }
-    return bars;
+    // The rarer a colour is, the further in front it goes.
+    const layers = [...covered].map(([tone, pixels]) => ({ tone, pixels, area: pixels.reduce((sum, on) => sum + on, 0) }));
+    return layers.sort((a, b) => b.area - a.area).map(({ tone, pixels }) => {
+      const layer = element('i', 'sketch');
+      layer.dataset.tone = tone;
+      layer.style.clipPath = `path("M0 0${outlineOfPixels(pixels)}")`;
+      return layer;
+    });
   }
+}
+
+/** Returns a path around each stretch of ones, taller than any row. @param {Uint8Array} pixels */
+function outlineOfPixels(pixels) {
+  let path = '';
+  for (let x = 0; x < pixels.length; x++) {
+    if (pixels[x] && !pixels[x - 1]) path += `M${x} 0V99`;
+    if (pixels[x] && !pixels[x + 1]) path += `H${x + 1}V0Z`;
+  }
+  return path;
 }
