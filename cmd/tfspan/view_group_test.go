@@ -56,6 +56,10 @@ func showsUnitsAsLanes(b tab) {
 	b.want(listed("Slowest units"), "audit 25.0s,database 17.0s,app 9.00s,network 9.00s")
 	b.wantText("#summaries", "The order is that of the units' dependencies.", "Between runs, 10.0s", "init ran 4 times, 4.00s in all")
 
+	// A folded lane shows what it did and when.
+	b.want(`[5, 20, 30].map((second) => document.elementsFromPoint($('#ticks').getBoundingClientRect().x + $('#ticks').offsetWidth * second / 45,
+		`+row("database")+`.getBoundingClientRect().y + 11).find((e) => e.matches('.sketch'))?.dataset.tone)`, ",api,")
+
 	// The summary opens a lane, on its longest run, and a lane leads to those that it depends on.
 	b.click(entry("app on the path"))
 	b.want(rowNames, lanes+`,terraform init,terraform apply,apply,module.m["app"].t.r[0]`)

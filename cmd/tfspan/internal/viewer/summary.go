@@ -93,10 +93,10 @@ func (s summary) Ending() []list {
 	return []list{newList("Failed", "", failed), newList("Still running when the log ends", "", running)}
 }
 
-// Path lists what set the length of a run or, for a group, its path, its units and what they repeat.
+// Path lists what set the length of a run or, for a group, its units and what they repeat.
 func (s summary) Path() []list {
 	if s.Estate != nil {
-		return []list{s.criticalPath(), s.units(), s.repeats()}
+		return []list{s.units(), s.repeats()}
 	}
 	path := list{Title: "What set the run's length"}
 	for _, leg := range render.RunLegs(s.Report, top) {
@@ -110,13 +110,17 @@ func (s summary) Path() []list {
 	return []list{path}
 }
 
-func (s summary) criticalPath() list {
+// CriticalPath lists the units that set a group's length. A run has none.
+func (s summary) CriticalPath() []list {
+	if s.Estate == nil {
+		return nil
+	}
 	path := list{Title: "Critical path", Notes: []string{render.Order(s.Estate), render.BetweenRuns(s.Report)}}
 	for _, leg := range render.UnitLegs(s.Estate, listed) {
 		first, last := laneID(leg[0].Unit), laneID(leg[len(leg)-1].Unit)
 		path.Entries = append(path.Entries, entry{first, leg.Name(), "", timeText(leg.Duration(), s.inferred[first] || s.inferred[last]), leg.Cause()})
 	}
-	return path
+	return []list{path}
 }
 
 func (s summary) units() list {

@@ -1,7 +1,9 @@
 // Draws the track of one row: its bar, and what lies on and beside the bar.
 
 /** The kinds of span that are no work of their own. */
-const HOLDERS = ['run', 'resource', 'provider'];
+const HOLDERS = ['run', 'phase', 'resource', 'provider'];
+/** The least share of a pixel that work must fill to be sketched. */
+const MIN_FILL = 0.3;
 /** The shortest wait for a slot that is drawn, in microseconds, as in the chart. */
 const MIN_QUEUED = 10000;
 
@@ -75,44 +77,56 @@ class Tracks {
   }
 
   /**
-   * Returns the work inside a folded span, as far as it can be seen. There may be
-   * thousands of pieces, so each colour is one element, clipped to its pieces.
+   * Returns the work inside a folded span. There may be thousands of pieces, so
+   * each colour is one element, clipped to its pixels.
    * @param {Span} span
    */
   sketch(span) {
-    const { axis, pixel, tree } = this;
-    /** @type {Map<string, Uint8Array>} the pixels that each tone covers */
-    const covered = new Map();
-    /** @param {string} tone @param {number} start @param {number} end */
-    const cover = (tone, start, end) => {
-      const pixels = covered.get(tone) ?? new Uint8Array(Math.round(axis.length / pixel));
-      const left = Math.max(0, Math.round((start - axis.from) / pixel));
-      covered.set(tone, pixels.fill(1, left, Math.max(left + 1, Math.round((end - axis.from) / pixel))));
-    };
-    for (let i = span.index + 1; i < span.after; i++) {
-      const inner = tree.spans[i];
-      const starting = inner.start + (inner.remarks?.starting ?? 0);
-      if (inner.duration < pixel / 2 || inner.end < axis.from || inner.start > axis.to) i = inner.after - 1;
-      else if (starting > Math.max(inner.start, axis.from)) cover('starting', inner.start, starting);
-      else if (!inner.hasChildren && !HOLDERS.includes(inner.kind)) cover(inner.is('failed') ? 'failed' : inner.tone, inner.start, inner.end);
-    }
-    // The rarer a colour is, the further in front it goes.
-    const layers = [...covered].map(([tone, pixels]) => ({ tone, pixels, area: pixels.reduce((sum, on) => sum + on, 0) }));
-    return layers.sort((a, b) => b.area - a.area).map(({ tone, pixels }) => {
+    const tones = span.hasChildren ? this.tonesInside(span) : [];
+    /** @type {Map<string, string>} */
+    const paths = new Map();
+    tones.forEach((tone, x) => {
+      // A clip may be taller than its element.
+      if (tone !== tones[x - 1]) paths.set(tone, `${paths.get(tone) ?? ''}M${x} 0V99`);
+      if (tone !== tones[x + 1]) paths.set(tone, `${paths.get(tone)}H${x + 1}V0Z`);
+    });
+    return [...paths].map(([tone, path]) => {
       const layer = element('i', 'sketch');
       layer.dataset.tone = tone;
-      layer.style.clipPath = `path("M0 0${outlineOfPixels(pixels)}")`;
+      layer.style.clipPath = `path("${path}")`;
       return layer;
     });
   }
-}
 
-/** Returns a path around each stretch of ones, taller than any row. @param {Uint8Array} pixels */
-function outlineOfPixels(pixels) {
-  let path = '';
-  for (let x = 0; x < pixels.length; x++) {
-    if (pixels[x] && !pixels[x - 1]) path += `M${x} 0V99`;
-    if (pixels[x] && !pixels[x + 1]) path += `H${x + 1}V0Z`;
+  /**
+   * Returns for each pixel the tone of most of the work in it, or of a failure
+   * however short. It has holes where there is next to none.
+   * @param {Span} span
+   */
+  tonesInside(span) {
+    const { axis, pixel, tree } = this;
+    /** @type {Record<string, number>[]} how much of each pixel each tone fills */
+    const columns = [];
+    /** @param {string} tone @param {number} start @param {number} end */
+    const add = (tone, start, end) => {
+      const [left, right] = [start, end].map((time) => (clamp(time, axis.from, axis.to) - axis.from) / pixel);
+      for (let x = Math.floor(left); x < right; x++) {
+        columns[x] ??= {};
+        columns[x][tone] = tone === 'failed' ? Infinity : (columns[x][tone] ?? 0) + Math.min(right, x + 1) - Math.max(left, x);
+      }
+    };
+    for (let i = span.index + 1; i < span.after; i++) {
+      const inner = tree.spans[i];
+      if (inner.end < axis.from || inner.start > axis.to) i = inner.after - 1;
+      else if (inner.remarks?.starting) add('starting', inner.start, inner.start + inner.remarks.starting);
+      else if (!inner.hasChildren && !HOLDERS.includes(inner.kind)) add(inner.is('failed') ? 'failed' : inner.tone, inner.start, inner.end);
+    }
+    /** @type {string[]} */
+    const tones = [];
+    columns.forEach((column, x) => {
+      const tone = Object.keys(column).reduce((a, b) => (column[b] > column[a] ? b : a));
+      if (column[tone] >= MIN_FILL) tones[x] = tone;
+    });
+    return tones;
   }
-  return path;
 }
