@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
+	"net/url"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -130,10 +132,12 @@ func (b tab) must(err error) {
 // open shows the page that view writes for its arguments.
 func (b tab) open(args ...string) { b.visit(b.pages.of(b.T, args...)) }
 
-// visit goes by way of a blank page, so that nothing is left of an earlier visit.
+// visit gives an address a query of its own, so that nothing is left of an earlier visit.
 func (b tab) visit(address string) {
-	b.must(b.browser.Open("about:blank"))
-	b.must(b.browser.Open(address))
+	fresh, err := url.Parse(address)
+	b.must(err)
+	fresh.RawQuery = rand.Text()
+	b.must(b.browser.Open(fresh.String()))
 }
 
 func (b tab) resize(width, height int) { b.must(b.browser.Resize(width, height)) }

@@ -54,7 +54,7 @@ func showsUnitsAsLanes(b tab) {
 	b.want(row("database")+`.querySelector('.time').textContent`, "17.0s")
 	b.want(listed("Critical path"), "network 9.00s,database 17.0s,app 9.00s")
 	b.want(listed("Slowest units"), "audit 25.0s,database 17.0s,app 9.00s,network 9.00s")
-	b.wantText("#summaries", "The order is that of the units' dependencies.", "Between runs, 10.0s", "init ran 4 times, 4.00s in all")
+	b.wantText("#summaries", "The order is that of the units' dependencies.", "10.0s (22%)", "init ran 4 times, 4.00s in all")
 
 	// A folded lane shows what it did and when.
 	b.want(`[5, 20, 30].map((second) => document.elementsFromPoint($('#ticks').getBoundingClientRect().x + $('#ticks').offsetWidth * second / 45,

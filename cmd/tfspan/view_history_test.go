@@ -38,7 +38,7 @@ func addressHoldsTheView(b tab) {
 
 func passesOverABadAddress(b tab) {
 	page := b.pages.of(b.T, sampleApply)
-	b.visit(page + "#run=9&span=gone&zoom=x-&only=constructor&q=%")
+	b.visit(page + "#run=9&span=gone&zoom=x-&only=constructor&q=%25")
 	b.wantText("#details", "The link names a span that this run does not have.")
 	b.press(keyEscape)
 	b.want(statusText+` + `+firstTick, "218 spans0s")

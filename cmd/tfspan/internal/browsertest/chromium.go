@@ -18,7 +18,8 @@ type chromium struct {
 // Chromium starts the program at a path.
 func Chromium(ctx context.Context, path string) (Browser, error) {
 	ctx, stopProgram := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(path), chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", false))...)
+		chromedp.ExecPath(path), chromedp.DisableGPU, // a GPU that is emulated costs more than the pages
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", false))...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	console, stopConsole := iter.Pull2(chromedp.Console(ctx))
 	c := &chromium{ctx, func() { closeTab(); stopProgram(); stopConsole() }, console}
