@@ -304,11 +304,11 @@ func endingIn(list []*member, during interval) []*member {
 }
 
 // errandsFor returns errands that cover as much of a spell's lag as any do. Once
-// units are running, only those in its dependencies, if they are known, are for it.
+// a unit has ended, only those in its dependencies, if they are known, are for it.
 func (e *estate) errandsFor(s *spell, isKnown bool) (chain []*member) {
 	lag := s.lag
 	likely := endingIn(e.errands, lag)
-	if isKnown && s.blocker != nil {
+	if isKnown && s.start >= e.byEnd[0].end {
 		likely = slices.Concat(endingIn(e.errandsOf[""], lag), endingIn(e.errandsOf[s.unit], lag))
 		for unit := range e.related[s.unit] {
 			likely = append(likely, endingIn(e.errandsOf[unit], lag)...)
