@@ -208,3 +208,19 @@ func TestScrubWritesBeforeTheLogEnds(t *testing.T) {
 		t.Errorf("wrote %d bytes of %d before: %v", out.Len(), len(whole), err)
 	}
 }
+
+func TestOutputThatTerragruntWrappedIsScrubbedToo(t *testing.T) {
+	var log, output strings.Builder
+	for line := range strings.Lines(fixture(t, "estate/eight-units.log.gz")) {
+		if strings.Contains(line, "STDOUT") {
+			output.WriteString(line)
+		} else {
+			log.WriteString(line)
+		}
+	}
+	want := likenessOf(convertAll(t, log.String(), convert.Options{UI: strings.NewReader(output.String())}), false)
+	scrubbed := scrubLog(t, log.String(), output.String(), convert.ScrubOptions{})
+	if diff := want.diff(likenessOf(convertAll(t, scrubbed, convert.Options{}), false)); diff != "" || strings.Contains(scrubbed, "network") {
+		t.Errorf("%s\n%s", diff, scrubbed[:500])
+	}
+}

@@ -103,3 +103,18 @@ func TestRawDumpHasAllItsLines(t *testing.T) {
 		t.Errorf("got %s", text)
 	}
 }
+
+func TestBackoffIsShownWithItsAttempts(t *testing.T) {
+	log := readFile(t, shared(t, "cases/http-backend-429-retries.log")[0])
+	wait := treeOf(convertAll(t, log, convert.Options{})...).find(spans.Wait, "backoff")[0]
+	if e := excerptsOf(t, log, wait.ID.String(), convert.ExcerptOptions{})[0]; len(e.Waits) < 2 || len(e.Lines) < 3 {
+		t.Errorf("got %v", *e)
+	}
+}
+
+func TestResourceThatIsOnlyAwaitedHasThoseLines(t *testing.T) {
+	const line = `2025-03-04T10:00:%02d.000Z [TRACE] dag/walk: vertex "root" is waiting for "aws_vpc.a"` + "\n"
+	if e := excerptsOf(t, fmt.Sprintf(line+line, 5, 10), "aws_vpc.a", convert.ExcerptOptions{})[0]; len(e.Lines) != 2 {
+		t.Errorf("got %v", *e)
+	}
+}

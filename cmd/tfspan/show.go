@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -76,7 +77,7 @@ address too becomes a pseudonym unless --keep-names is given.`,
 			switch shown := excerpts[0].Spans[0]; {
 			case raw:
 				con.Notef("these lines are raw and may hold secrets; leave out --raw to share them")
-			case shown.Kind == spans.Resource && shown.Name != subject:
+			case shown.Kind == spans.Resource && shown.Name != subject && strings.Contains(subject, "."):
 				con.Notef("%s is shown as %s; --keep-names keeps addresses", subject, shown.Name)
 			}
 			return nil

@@ -201,5 +201,6 @@ func (r *Reader) ownerOf(l *scrub.Line, o original, line Line) (*spans.Span, boo
 // It was printed some time after the record that it follows.
 func (r *Reader) isOwnOutput(text string, after int64) bool {
 	address, _, _, _ := event.CutProgress(text)
-	return holds(r.printed[address], after, true) || holds(r.current.all, after, false)
+	own := r.printed[address]
+	return holds(own, after, true) || holds(own, after-int64(time.Second), true) || holds(r.current.all, after, false)
 }

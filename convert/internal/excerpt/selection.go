@@ -83,6 +83,7 @@ type Selection struct {
 	all       []window            // in which every record belongs
 	own       []window            // in which Terraform's own do
 	resources map[string][]window // in which those that name a resource do
+	silent    map[string]bool     // of a resource, that those who wait for it may be the only sign
 	processes []*spans.Span
 	requests  map[string]*spans.Span // the RPCs, by tf_req_id
 	calls     map[place]*spans.Span
@@ -92,7 +93,7 @@ type Selection struct {
 // Select returns the selection of subjects, which are spans of a run, and of all below them.
 func Select(run *spans.Span, subjects []*spans.Span, calls Calls) *Selection {
 	sel := &Selection{
-		run: run, resources: map[string][]window{},
+		run: run, resources: map[string][]window{}, silent: map[string]bool{},
 		requests: map[string]*spans.Span{}, calls: map[place]*spans.Span{}, starts: map[int]*spans.Span{},
 	}
 	parents := map[*spans.Span]*spans.Span{}
@@ -100,42 +101,68 @@ func Select(run *spans.Span, subjects []*spans.Span, calls Calls) *Selection {
 		parents[s] = parent
 	}
 	for _, subject := range subjects {
-		switch parent := parents[subject]; {
-		case subject.Kind == spans.Run || subject.Kind == spans.Phase:
-			sel.all = append(sel.all, windowOf(subject))
-		case subject.Kind == spans.PluginStart && parent != nil:
-			sel.processes = append(sel.processes, parent)
-			sel.own = append(sel.own, windowOf(subject))
-		case subject.Kind != spans.Wait && subject.Kind != spans.Step:
-		case parent.Kind == spans.Run || parent.Kind == spans.Phase:
-			sel.own = append(sel.own, windowOf(subject))
-		case parent.Kind == spans.Resource || parent.Kind == spans.RPC:
-			subject = parent // it makes sense only beside what came before and after
-		default:
-			sel.addNeighbours(subject, parent, calls)
-		}
-		for s := range subject.All() {
-			sel.add(s, calls)
+		for _, shown := range withContext(subject, parents[subject]) {
+			sel.addWindow(shown, parents[shown])
+			for s := range shown.All() {
+				sel.add(s, calls)
+			}
 		}
 	}
 	slices.SortStableFunc(sel.Waits, func(a, b *spans.Span) int { return a.Start.Compare(b.Start) })
 	return sel
 }
 
-// addNeighbours adds the calls that end as a wait begins, or begin as it ends.
-func (sel *Selection) addNeighbours(wait, parent *spans.Span, calls Calls) {
+// withContext returns what to show for a span. A wait or a step makes sense only
+// beside what came before and after it.
+func withContext(s, parent *spans.Span) []*spans.Span {
+	switch {
+	case s.Kind != spans.Wait && s.Kind != spans.Step:
+	case slices.Contains([]spans.Kind{spans.Resource, spans.RPC, spans.Step, spans.Wait}, parent.Kind):
+		return []*spans.Span{parent}
+	case s.Kind == spans.Wait:
+		return chainOf(s, parent)
+	}
+	return []*spans.Span{s}
+}
+
+// addWindow adds the time of a span whose lines do not name it.
+func (sel *Selection) addWindow(s, parent *spans.Span) {
+	switch {
+	case s.Kind == spans.Run || s.Kind == spans.Phase:
+		sel.all = append(sel.all, windowOf(s))
+	case s.Kind == spans.PluginStart:
+		sel.processes, sel.own = append(sel.processes, parent), append(sel.own, windowOf(s))
+	case (s.Kind == spans.Wait || s.Kind == spans.Step) && (parent.Kind == spans.Run || parent.Kind == spans.Phase):
+		sel.own = append(sel.own, windowOf(s))
+	}
+}
+
+// chainOf returns a wait with the calls and waits that lead to it and follow from
+// it, each of which begins as the one before ends.
+func chainOf(wait, parent *spans.Span) []*spans.Span {
 	const near = 5 * time.Millisecond
-	for _, s := range parent.Children {
-		if s.Kind == spans.HTTP && (s.End.Sub(wait.Start).Abs() < near || s.Start.Sub(wait.End).Abs() < near) {
-			sel.add(s, calls)
+	links := slices.DeleteFunc(slices.Clone(parent.Children), func(s *spans.Span) bool { return s.Kind != spans.HTTP && s.Kind != spans.Wait })
+	follows := func(a, b *spans.Span) bool { return a.Kind != b.Kind && b.Start.Sub(a.End).Abs() < near }
+	chain, at := []*spans.Span{wait}, slices.Index(links, wait)
+	for _, s := range slices.Backward(links[:at]) {
+		if follows(s, chain[len(chain)-1]) {
+			chain = append(chain, s)
 		}
 	}
+	slices.Reverse(chain)
+	for _, s := range links[at+1:] {
+		if follows(chain[len(chain)-1], s) {
+			chain = append(chain, s)
+		}
+	}
+	return chain
 }
 
 func (sel *Selection) add(s *spans.Span, calls Calls) {
 	switch s.Kind {
 	case spans.Resource:
 		sel.resources[s.Name] = append(sel.resources[s.Name], windowOf(s))
+		sel.silent[s.Name] = len(s.Children) == 0 && s.Timing != spans.Logged
 	case spans.Provider:
 		sel.processes = append(sel.processes, s)
 	case spans.RPC:
@@ -163,17 +190,18 @@ func (sel *Selection) addCall(s *spans.Span, calls []call) {
 var unquoter = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
 
 // namedIn returns the first of the selection's resources that a line of core's
-// is about, or "". A resource that another waits for is not what the line is about.
+// is about, or "". One that says that another waits is about the waiter.
 func (sel *Selection) namedIn(text string) string {
 	if len(sel.resources) == 0 {
 		return ""
 	}
 	text, _, _ = strings.Cut(text, "\n")
-	text, _, _ = strings.Cut(unquoter.Replace(text), " waiting for")
+	text = unquoter.Replace(text)
+	waiter, _, _ := strings.Cut(text, " waiting for")
 	for i := 0; i < len(text); {
 		n := event.AddressLength(text[i:])
 		address := strings.TrimPrefix(text[i:i+n], "root.") // before 0.12
-		if sel.resources[address] != nil {
+		if sel.resources[address] != nil && (i < len(waiter) || sel.silent[address]) {
 			return address
 		}
 		i += max(1, n)

@@ -85,7 +85,9 @@ func (o *objects) path(path string) string {
 		} else {
 			method = ""
 		}
-		if registry && i > 2 && i < len(segments)-1 || !strings.EqualFold(literal, segment) || !o.isAPIWord(segment) {
+		// An HTTP backend has the state's name next: /terraform/state/network/lock
+		isName := registry && i > 2 && i < len(segments)-1 || i > 0 && segments[i-1] == "state" && segment != "lock"
+		if isName || !strings.EqualFold(literal, segment) || !o.isAPIWord(segment) {
 			segment = o.segment(segment)
 		}
 		segments[i] = segment + method

@@ -21,7 +21,7 @@ func Write(w io.Writer, excerpts []*convert.Excerpt, raw bool) error {
 	if raw {
 		fmt.Fprintln(out, "# RAW: these lines are whole and may hold secrets. Do not share them.")
 	} else {
-		fmt.Fprintln(out, "# Scrubbed by tfspan: names and ids are pseudonyms, and bodies, headers and unknown lines are left out.")
+		fmt.Fprintln(out, "# Scrubbed by tfspan: bodies, headers and unknown lines are left out, and made-up words are pseudonyms.")
 	}
 	for i, e := range excerpts {
 		if i > 0 {
