@@ -224,3 +224,18 @@ func TestOutputThatTerragruntWrappedIsScrubbedToo(t *testing.T) {
 		t.Errorf("%s\n%s", diff, scrubbed[:500])
 	}
 }
+
+func TestScrubbedLogHasTheSameRepairs(t *testing.T) {
+	log := fixture(t, "runs/approval-and-lock.log")
+	half := strings.Index(log[len(log)/2:], "\n2025") + len(log)/2 + 1
+	for name, damaged := range map[string]string{
+		"set back":   log[:half] + strings.ReplaceAll(log[half:], "T10:00:", "T09:50:"),
+		"repeated":   log[:half] + log[half/2:],
+		"run in run": log[:half+60] + log,
+	} {
+		want := likenessOf(convertAll(t, damaged, convert.Options{}), false)
+		if diff := want.diff(likenessOf(convertAll(t, scrubLog(t, damaged, "", convert.ScrubOptions{}), convert.Options{}), false)); diff != "" {
+			t.Errorf("%s:\n%s", name, diff)
+		}
+	}
+}

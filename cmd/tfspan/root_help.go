@@ -66,7 +66,7 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 		}
 	}
 	if name, ok := words.Nearest(typed, own); ok {
-		return fmt.Errorf("%w\nDid you mean --%s?", err, name) //nolint:staticcheck // it is shown as a question
+		return fmt.Errorf("%w\nDid you mean --%s?", err, name)
 	}
 	if len(elsewhere) > 0 {
 		return fmt.Errorf("%w\nThat flag belongs to: %s", err, strings.Join(elsewhere, ", "))

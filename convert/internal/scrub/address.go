@@ -20,11 +20,17 @@ type addresses struct {
 	typeWords map[string]bool
 }
 
+// maxNameBytes is more than any address or id has. A longer one is replaced whole.
+const maxNameBytes = 16 << 10
+
 // node rewrites a vertex's name: an address, and maybe its role.
 //
 //	module.app["blue"].aws_iam_role.task[0] (destroy deposed 67a2a594)
 //	action.aws_lambda_invoke.migrate triggered by aws_db_instance.main (apply - after)
 func (a *addresses) node(name string) string {
+	if len(name) > maxNameBytes {
+		return a.word(name)
+	}
 	return a.nodes.get(name, func(name string) string {
 		n := event.AddressLength(name)
 		out, role := a.address(name[:n]), name[n:]

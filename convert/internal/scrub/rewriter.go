@@ -23,6 +23,7 @@ func newRewriter(n Naming) *rewriter {
 
 // [aws_dynamodb_table.orders (expand) var.salt]
 func (r *rewriter) nodeList(list string) string {
+	const maxRoleBytes = 256
 	var nodes []string
 	for list = strings.TrimPrefix(list, "["); ; {
 		n := event.AddressLength(list)
@@ -30,7 +31,7 @@ func (r *rewriter) nodeList(list string) string {
 			return "[" + strings.Join(nodes, " ") + "]"
 		}
 		if strings.HasPrefix(list[n:], " (") {
-			n += strings.IndexByte(list[n:], ')') + 1
+			n += strings.IndexByte(list[n:min(len(list), n+maxRoleBytes)], ')') + 1
 		}
 		if node := r.node(list[:n]); len(nodes) == 0 || nodes[len(nodes)-1] != node {
 			nodes = append(nodes, node)

@@ -74,7 +74,8 @@ func (s *Scrubber) release() {
 }
 
 func (s *Scrubber) read(l *Line, rec *record.Record) {
-	isCore := rec.Logger == "" && !(rec.Coarse && strings.HasPrefix(rec.Text, "terraform-provi"))
+	isOldPlugin := rec.Coarse && strings.HasPrefix(rec.Text, "terraform-provi") // before 0.7
+	isCore := rec.Logger == "" && !isOldPlugin
 	switch {
 	case rec.Flaw != nil:
 		l.flaw(rec.Flaw.Kind)

@@ -50,6 +50,9 @@ var providerPath = regexp.MustCompile(`^/v1/providers/([\w-]+/[\w-]+)/(versions|
 
 // ID rewrites a name, an id, an ARN, a path or a URL.
 func (o *objects) ID(id string) string {
+	if len(id) > maxNameBytes {
+		return o.word(id)
+	}
 	return o.ids.get(id, func(id string) string {
 		if strings.HasPrefix(id, "https://") || strings.HasPrefix(id, "http://") {
 			return o.URL(httplog.NewRequest("", "", id, ""))

@@ -118,11 +118,8 @@ func (w *summaryWriter) safeLength(text string) int {
 }
 
 func (w *summaryWriter) isProse(word string) bool {
-	switch {
-	case w.due == value:
-		return false
-	case w.due == maybeValue:
-		return vocab.Has(word) && !credentialName.MatchString(word)
+	if w.due != prose {
+		return w.due == maybeValue && vocab.Has(word) && !credentialName.MatchString(word)
 	}
 	return word == "{}" || word == "-" || word == "=" || smallFigure.MatchString(word) || word != "" && shape.IsAlnum(word[0]) && vocab.HasAll(word)
 }
