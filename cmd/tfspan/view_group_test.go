@@ -119,7 +119,9 @@ func BenchmarkViewOpensAnEstate(b *testing.B) {
 			}
 			must(browser.Resize(1400, 1000))
 			for b.Loop() {
+				b.StopTimer() // leaving the page before is no part of opening this one
 				must(browser.Open("about:blank"))
+				b.StartTimer()
 				must(browser.Open(address))
 				drawn, err := browser.Eval(`new Promise((done) => requestAnimationFrame(() => setTimeout(done))).then(() => String(document.querySelectorAll('.row[data-kind=unit]').length > 20))`)
 				must(err)
