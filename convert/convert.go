@@ -87,18 +87,19 @@ func Runs(log io.Reader, opts Options) iter.Seq2[*Run, error] {
 func convertFile(log io.Reader, p picker) error {
 	file := &lookahead{file: log}
 	isConsole := estate.IsConsole(file.peek())
-	kind := foreign.Identify(bytes.NewReader(file.head))
-	var err error
-	switch {
-	case kind.IsOtherFile():
-		err = ErrNotALog
-	case isConsole:
-		kind, err = foreign.Console, convertConsole(file.whole(), p)
-	default:
-		err = readAhead(file.whole(), newConversion(p))
-	}
-	if errors.Is(err, ErrNotALog) {
+	switch kind := foreign.OtherFile(bytes.NewReader(file.head)); {
+	case kind != nil:
 		return notALog(p.Name, kind, p.UI)
+	case isConsole:
+		err := convertConsole(file.whole(), p)
+		if errors.Is(err, ErrNotALog) {
+			return notALog(p.Name, foreign.Console, p.UI)
+		}
+		return err
+	}
+	err := readAhead(file.whole(), newConversion(p))
+	if errors.Is(err, ErrNotALog) {
+		return notALog(p.Name, foreign.Identify(bytes.NewReader(file.head)), p.UI)
 	}
 	return err
 }

@@ -16,7 +16,7 @@ import (
 // as it is, or taken out of Terragrunt's messages.
 func unwrapOutput(ui io.Reader) (plain io.Reader, wrapped estate.Output, err error) {
 	head := &lookahead{file: ui}
-	if kind := foreign.Identify(head.peek()); kind.IsOtherFile() {
+	if kind := foreign.OtherFile(head.peek()); kind != nil {
 		return nil, nil, errors.New("it is " + kind.String() + ", not what Terraform printed")
 	}
 	if !estate.IsWrapped(head.peek()) {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"io"
 	"regexp"
+	"slices"
 
 	"github.com/tfspan/tfspan/convert/internal/record"
 	"github.com/tfspan/tfspan/internal/textfile"
@@ -41,7 +42,7 @@ var (
 )
 
 // The first that matches a file's start is its kind.
-var kinds = []*Kind{
+var otherFiles = []*Kind{
 	// A zip's first entry is named at byte 30.
 	{"a saved plan", "A plan holds what will change, and nothing of how long it took. " + MakeLog, regexp.MustCompile(`(?s)\APK\x03\x04.{20,26}(?:tfplan|tfstate|tfconfig/)`), false},
 	{"a zip archive", unpack, regexp.MustCompile(`\APK(?:\x03\x04|\x05\x06)`), false},
@@ -57,8 +58,6 @@ var kinds = []*Kind{
 		"a state file", "State holds what exists, and nothing of how long it took. " + MakeLog,
 		regexp.MustCompile(`\A\s*\{\s*(?:"(?:version|serial|terraform_version)":[^{]*"(?:lineage|serial|resources|outputs|backend)":|"format_version":[^{]*"values":)`), false,
 	},
-	Empty,
-	Output,
 }
 
 // headBytes is how much of a file is looked at.
@@ -66,6 +65,13 @@ const headBytes = 32 << 10
 
 // Identify reads the start of a file, and returns nil for one that it does not know.
 func Identify(file io.Reader) *Kind {
+	return firstOf(append(slices.Clip(otherFiles), Empty, Output), file)
+}
+
+// OtherFile is a quicker [Identify] that knows only what is neither a log nor output.
+func OtherFile(file io.Reader) *Kind { return firstOf(otherFiles, file) }
+
+func firstOf(kinds []*Kind, file io.Reader) *Kind {
 	text, err := textfile.Open(file)
 	if err != nil {
 		return nil

@@ -16,6 +16,9 @@ type calendar struct {
 	coarse   int64 // the time of the last coarse header, which Terragrunt leaves alone
 	clock    int64 // of the last header, from that midnight
 	held     []datelessLine
+
+	written   instant // the time of the last header, which the next often has too
+	writtenAs string
 }
 
 type datelessLine struct {
@@ -34,7 +37,7 @@ var AssumedDate = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
 // addHeader takes a line that lacks only its time.
 func (c *calendar) addHeader(p *pipeline, l *line, clock int64) {
 	if l.form&undated == 0 {
-		l.text = headerTime(clock, 0) + l.text
+		l.text = c.headerTime(clock, 0) + l.text
 	} else {
 		c.clock = Nearest(clock, max(c.clock, 2*hour))
 	}
@@ -48,8 +51,11 @@ func Nearest(clock, after int64) int64 {
 	return from + ((clock-from)%day+day)%day
 }
 
-func headerTime(nanos int64, zone int32) string {
-	return time.Unix(0, nanos).In(time.FixedZone("", int(zone))).Format("2006-01-02T15:04:05.000Z0700 ")
+func (c *calendar) headerTime(nanos int64, zone int32) string {
+	if at := (instant{nanos: nanos, offset: zone}); at != c.written || c.writtenAs == "" {
+		c.written, c.writtenAs = at, time.Unix(0, nanos).In(time.FixedZone("", int(zone))).Format("2006-01-02T15:04:05.000Z0700 ")
+	}
+	return c.writtenAs
 }
 
 func (c *calendar) add(p *pipeline, l *line) {
@@ -104,7 +110,7 @@ func (c *calendar) flush(p *pipeline) {
 	for i := range c.held {
 		l := &c.held[i]
 		if l.form&undated != 0 {
-			l.text = headerTime(c.midnight+l.clock, c.zone) + l.text
+			l.text = c.headerTime(c.midnight+l.clock, c.zone) + l.text
 		}
 		if !c.assumed {
 			l.form &^= undated

@@ -56,3 +56,37 @@ func appendJSONFields(fields Fields, object string) Fields {
 	})
 	return fields
 }
+
+// cutJSONString decodes a string from after its opening quote, and returns what
+// follows it. On a long one it is several times as quick as gjson, which goes byte by byte.
+func cutJSONString(s string) (text, after string, ok bool) {
+	var decoded strings.Builder
+	decoded.Grow(len(s))
+	for {
+		plain, escaped, found := strings.Cut(s, `\`)
+		if end := strings.IndexByte(plain, '"'); end >= 0 {
+			decoded.WriteString(plain[:end])
+			return decoded.String(), s[end+1:], true
+		}
+		if !found || escaped == "" {
+			return "", "", false
+		}
+		decoded.WriteString(plain)
+		if i := strings.IndexByte(`"\/bfnrt`, escaped[0]); i >= 0 {
+			decoded.WriteByte("\"\\/\b\f\n\r\t"[i])
+			s = escaped[1:]
+			continue
+		}
+		// One character can take two of \uXXXX.
+		s = s[len(plain):]
+		n := 0
+		for strings.HasPrefix(s[n:], `\u`) && len(s)-n >= len(`\u0000`) {
+			n += len(`\u0000`)
+		}
+		if n == 0 {
+			return "", "", false
+		}
+		decoded.WriteString(gjson.Parse(`"` + s[:n] + `"`).Str)
+		s = s[n:]
+	}
+}

@@ -147,6 +147,12 @@ func parseTerragruntTime(s string) int64 {
 // {"time":"2025-03-01T14:02:31Z", "level":"stderr", "working-dir":"/live/network", "tf-path":"tofu", "msg":"2025-03-01T14:02:31.118Z [INFO]  …\n"}
 func parseTerragruntJSON(s string) (m Message, hasMessage bool) {
 	m.IsChunk = true
+	// The message comes last and is nearly all of the line.
+	if head, rest, ok := strings.Cut(s, `"msg":"`); ok {
+		if text, after, ok := cutJSONString(rest); ok && after == "}" {
+			s, m.Text, hasMessage = head, text, true
+		}
+	}
 	gjson.Parse(s).ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
 		case "msg":
