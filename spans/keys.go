@@ -40,6 +40,11 @@ const (
 // not be repaired, and otherwise absent. Nothing follows from its durations.
 const KeyTimesUnreliable = "tfspan.times_unreliable"
 
+// KeyInterleavedRuns is on a [Run] that stands for several, which wrote to one log
+// at the same time, and is how many. Its children are the calls that have both
+// their ends in the log. Whatever else those runs did is not known.
+const KeyInterleavedRuns = "tfspan.interleaved_runs"
+
 // KeyWarnings is on a run whose conversion had warnings. It has a line for each:
 // the number of a log line, a colon, a space and the message. See [Span.Warnings].
 const KeyWarnings = "tfspan.warnings"
