@@ -24,7 +24,7 @@ type tip struct {
 }
 
 // tips holds the advice that names a provider's own settings. The first that
-// fits is given, and [network.generalAdvice] if none does.
+// fits is given, and [narrator.generalAdvice] if none does.
 var tips = []tip{
 	{situation{provider: "proxmox", operation: "/agent/"},
 		"The provider is waiting for the VM's QEMU guest agent: install and start qemu-guest-agent in the image or, in the agent block, set enabled = false or a shorter timeout."},
@@ -70,7 +70,7 @@ func (s situation) fits(actual situation) bool {
 		is(s.method, actual.method) && (actual.making || !s.making) && strings.Contains(actual.operation, s.operation)
 }
 
-func (n *network) advise(c candidate) string {
+func (n *narrator) advise(c candidate) string {
 	main := c.main()
 	actual := situation{
 		code: c.code, typeName: main.typeName, operation: nameOf(main.call), method: attrOf(main.rpc, spans.KeyRPCMethod),
@@ -124,7 +124,7 @@ var generalAdvice = map[string]string{
 	"unexplained":    "Record the run with TF_LOG=TRACE to see into it.",
 }
 
-func (n *network) generalAdvice(code string) string {
+func (n *narrator) generalAdvice(code string) string {
 	has := func(phase string) bool {
 		return slices.ContainsFunc(n.stages, func(st *stage) bool { return st.span.Kind == spans.Phase && (phase == "" || st.span.Name == phase) })
 	}
@@ -145,7 +145,7 @@ func (n *network) generalAdvice(code string) string {
 	return generalAdvice[code]
 }
 
-func (n *network) slotAdvice(slots int) string {
+func (n *narrator) slotAdvice(slots int) string {
 	if len(n.stretches[codeThrottling]) > 0 {
 		return fmt.Sprintf("The API is already throttling, so go towards -parallelism=%d in small steps: the gain may be less.", slots)
 	}

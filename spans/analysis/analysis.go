@@ -130,19 +130,19 @@ func (o Options) analyzeRun(trace *spans.Trace) *Report {
 		TimesUnreliable: root.Attrs.Bool(spans.KeyTimesUnreliable),
 	}
 	r.addTotals(root, o)
-	if r.TimesUnreliable {
-		return r.untimed(root, (&findingSource{Report: r, n: newNetwork(root, detail, false)}).failure())
-	}
 	n := newNetwork(root, detail, false)
-	n.only = o.Only
-	verdicts, walk := n.verdicts(), lastWalk(n.walks)
-	r.RunPath, r.Causes = n.runPath(), n.causesAmong(verdicts)
+	q := newSearch(n, o.Only)
+	if r.TimesUnreliable {
+		return r.untimed(root, (&findingSource{Report: r, words: q.words}).failure())
+	}
+	verdicts, walk := q.verdicts(), lastWalk(n.walks)
+	r.RunPath, r.Causes = n.runPath(), q.causesAmong(verdicts)
 	r.Breakdown = breakdownOf(root, detail)
 	if walk != nil {
 		r.Walk = &Walk{Phase: walk.phase, Duration: walk.duration, CriticalPath: walk.criticalPath()}
 		r.Walk.Predictions, r.Walk.NoPrediction = walk.predict()
 	}
-	r.Findings = (&findingSource{r, n, verdicts, walk}).findings()
+	r.Findings = (&findingSource{r, q.words, verdicts, walk}).findings()
 	return r
 }
 

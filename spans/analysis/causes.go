@@ -96,20 +96,15 @@ type candidate struct {
 	stretches []*stretch
 }
 
-// least returns the smallest time that is worth reporting: a tenth of the time
-// that the run was not at the prompt, and long enough to notice.
-func (n *network) least() time.Duration {
-	length, least := n.run.Duration(), time.Second
-	if n.detail.wholeSeconds && length < 3*time.Second {
-		least = 3 * time.Second // a tick of the clock is no evidence
-	}
-	for _, st := range n.stages {
-		if st.span.Kind == spans.Wait {
-			length -= st.length()
-		}
-	}
-	return max(length/10, least)
+// A search tries what a run would have taken without each of its slow parts.
+type search struct {
+	network *network
+	words   *narrator
+	least   time.Duration
+	only    string // the address under which causes are looked for, or "" for everywhere
 }
+
+func newSearch(n *network, only string) *search { return &search{n, newNarrator(n), n.least(), only} }
 
 // A verdict is a cause with the time that it is made of. It may save too little
 // to be reported as a cause, because other work runs beside it.
@@ -119,17 +114,17 @@ type verdict struct {
 }
 
 // verdicts returns them with the largest saving first.
-func (n *network) verdicts() (all []verdict) {
-	if n.isRemote() {
+func (q *search) verdicts() (all []verdict) {
+	if q.words.isRemote() {
 		return nil
 	}
 	for _, m := range mechanisms {
-		for _, c := range n.candidates(m) {
-			all = append(all, n.describe(c))
+		for _, c := range q.candidates(m) {
+			all = append(all, q.words.describe(c))
 		}
 	}
-	for _, c := range append(n.chains(), n.moreSlots()...) {
-		if c.Saving >= n.least() && (n.only == "" || c.Code == codeChain && isUnder(c.Address, n.only)) {
+	for _, c := range append(q.chains(), q.moreSlots()...) {
+		if c.Saving >= q.least && (q.only == "" || c.Code == codeChain && isUnder(c.Address, q.only)) {
 			all = append(all, verdict{Cause: c})
 		}
 	}
@@ -137,10 +132,10 @@ func (n *network) verdicts() (all []verdict) {
 	return all
 }
 
-func (n *network) causesAmong(verdicts []verdict) (causes []Cause) {
+func (q *search) causesAmong(verdicts []verdict) (causes []Cause) {
 	for _, v := range verdicts {
-		if v.Saving >= n.least() {
-			v.Unit = n.run.Attrs.Str(spans.KeyUnit)
+		if v.Saving >= q.least {
+			v.Unit = q.network.run.Attrs.Str(spans.KeyUnit)
 			causes = append(causes, v.Cause)
 		}
 	}
@@ -152,33 +147,33 @@ const maxSubjects = 5
 
 // candidates starts from the subject with most time on the run's path, widens it
 // for as long as that explains more, and does the same with what is left.
-func (n *network) candidates(m mechanism) (found []candidate) {
-	all := n.stretches[m.code]
-	if n.only != "" {
-		all = keep(all, func(s *stretch) bool { return isUnder(nameOf(s.resource()), n.only) })
+func (q *search) candidates(m mechanism) (found []candidate) {
+	all := q.network.stretches[m.code]
+	if q.only != "" {
+		all = keep(all, func(s *stretch) bool { return isUnder(nameOf(s.resource()), q.only) })
 	}
 	left := all
 	for range maxSubjects {
-		if sum(left, timeOnPath) < n.least()/2 {
+		if sum(left, timeOnPath) < q.least/2 {
 			break
 		}
-		c := n.widen(m, heaviest(m, left), left)
+		c := q.widen(m, heaviest(m, left), left)
 		if len(c.stretches) == 0 {
 			break
 		}
 		if c.scope == byProvider && m.code != codePluginStarts {
-			c = n.trim(c)
+			c = q.trim(c)
 		}
-		if max(c.saving, sum(c.stretches, timeOnPath)) >= n.least() {
+		if max(c.saving, sum(c.stretches, timeOnPath)) >= q.least {
 			found = append(found, c)
 		}
 		left = keep(left, func(s *stretch) bool { return c.scope.key(s) != c.key })
 	}
-	if !m.lastResort || sum(all, timeOnPath) < n.least()/2 || slices.ContainsFunc(found, func(c candidate) bool { return c.saving >= n.least() }) {
+	if !m.lastResort || sum(all, timeOnPath) < q.least/2 || slices.ContainsFunc(found, func(c candidate) bool { return c.saving >= q.least }) {
 		return found
 	}
-	if c := n.gather(m.code, together, all[0], all); c.saving >= n.least() {
-		return []candidate{n.trim(c)}
+	if c := q.gather(m.code, together, all[0], all); c.saving >= q.least {
+		return []candidate{q.trim(c)}
 	}
 	return found
 }
@@ -195,41 +190,41 @@ func heaviest(m mechanism, stretches []*stretch) *stretch {
 	return named[0]
 }
 
-func (n *network) widen(m mechanism, seed *stretch, among []*stretch) (best candidate) {
+func (q *search) widen(m mechanism, seed *stretch, among []*stretch) (best candidate) {
 	for _, sc := range m.scopes {
 		if sc.key(seed) == "" {
 			continue
 		}
-		wider := n.gather(m.code, sc, seed, among)
-		if best.stretches == nil || wider.saving > best.saving && !n.isEnough(best, wider) {
+		wider := q.gather(m.code, sc, seed, among)
+		if best.stretches == nil || wider.saving > best.saving && !q.isEnough(best, wider) {
 			best = wider
 		}
 	}
 	return best
 }
 
-func (n *network) gather(code string, sc scope, seed *stretch, among []*stretch) candidate {
+func (q *search) gather(code string, sc scope, seed *stretch, among []*stretch) candidate {
 	c := candidate{code: code, scope: sc, key: sc.key(seed), stretches: among}
-	return n.replayed(c.only(sc, c.key))
+	return q.replayed(c.only(sc, c.key))
 }
 
-func (n *network) replayed(c candidate) candidate {
+func (q *search) replayed(c candidate) candidate {
 	// What every resource in a queue for a lock does is the queue, not a cause of it.
-	c.outlook = n.without(c.stretches, c.code != codeProviderLock && (c.scope == byResource || isFault(c.code)))
+	c.outlook = q.network.without(c.stretches, c.code != codeProviderLock && (c.scope == byResource || isFault(c.code)))
 	return c
 }
 
 // trim cuts a candidate of mixed subjects down to the largest two or three, if
 // they have most of its saving.
-func (n *network) trim(c candidate) candidate {
+func (q *search) trim(c candidate) candidate {
 	shares := rank(c.stretches, byAny.key, costOf)
 	for count := 2; count <= 3 && count < len(shares); count++ {
 		few := c
 		few.stretches = slices.DeleteFunc(slices.Clone(c.stretches), func(s *stretch) bool {
 			return !slices.ContainsFunc(shares[:count], func(large share) bool { return large.key == byAny.key(s) })
 		})
-		few = n.replayed(few)
-		if few.saving >= max(c.saving*4/5, n.least()) {
+		few = q.replayed(few)
+		if few.saving >= max(c.saving*4/5, q.least) {
 			return few
 		}
 	}
@@ -238,8 +233,8 @@ func (n *network) trim(c candidate) candidate {
 
 // isEnough reports whether a subject tells the story as well as a wider one:
 // it has most of the saving, or a good part and is unlike the rest.
-func (n *network) isEnough(narrow, wide candidate) bool {
-	if narrow.saving < n.least() {
+func (q *search) isEnough(narrow, wide candidate) bool {
+	if narrow.saving < q.least {
 		return false
 	}
 	var own, next time.Duration

@@ -17,9 +17,9 @@ const minChain = 4
 
 // longestChain follows the last dependency back from each resource on the path,
 // so a link that also waited for a slot does not break its chain.
-func (n *network) longestChain() (longest []*job) {
+func (q *search) longestChain() (longest []*job) {
 	seen := map[*task]bool{nil: true}
-	for _, st := range n.stages {
+	for _, st := range q.network.stages {
 		for _, j := range slices.Backward(st.path()) {
 			var chain []*job
 			for t := j.task; !seen[t] && t.job != nil; t = t.lastDep {
@@ -35,8 +35,8 @@ func (n *network) longestChain() (longest []*job) {
 }
 
 // chains returns the longest chain as a cause, if it is of ordinary resources.
-func (n *network) chains() []Cause {
-	longest := n.longestChain()
+func (q *search) chains() []Cause {
+	longest := q.longestChain()
 	addresses := map[string]time.Duration{}
 	members := map[string]bool{}
 	var slowest string
@@ -51,8 +51,8 @@ func (n *network) chains() []Cause {
 		return nil
 	}
 	first, last := longest[0].span, longest[len(longest)-1].span
-	c := Cause{Code: codeChain, Subject: first.Name + " → " + last.Name, Saving: n.unordered(members), Span: first.ID, Address: first.Name}
-	c.Message = fmt.Sprintf("%s %s: %s ran one after another, each waiting for the one before.", c.Subject, costText(c.Saving, n.run.Duration()), words.Count(len(members), "resource"))
+	c := Cause{Code: codeChain, Subject: first.Name + " → " + last.Name, Saving: q.network.unordered(members), Span: first.ID, Address: first.Name}
+	c.Message = fmt.Sprintf("%s %s: %s ran one after another, each waiting for the one before.", c.Subject, costText(c.Saving, q.network.run.Duration()), words.Count(len(members), "resource"))
 	c.Evidence = []string{
 		fmt.Sprintf("The chain took %s of the %s walk, and its slowest link, %s, only %s.",
 			words.Duration(lengthOf(longest)), longest[0].walk.phase, slowest, words.Duration(addresses[slowest])),
@@ -101,13 +101,13 @@ func gainFromSlots(walks []*schedule) slotGain {
 }
 
 // moreSlots returns the cause that resources waited for a slot.
-func (n *network) moreSlots() []Cause {
+func (q *search) moreSlots() []Cause {
 	var (
 		walks  []*schedule
 		queued []*task
 	)
 	waitOf := func(t *task) time.Duration { return t.job.start - t.job.readyAt() }
-	for _, w := range n.walks {
+	for _, w := range q.network.walks {
 		waiting := slices.DeleteFunc(slices.Clone(w.tasks), func(t *task) bool { return t.job == nil || waitOf(t) < minQueued })
 		// A replay that misses some of the work only makes the saving look smaller.
 		if len(waiting) > 0 && w.unfitForReplay() == "" && w.replay(w.slots) <= w.duration*11/10 {
@@ -120,11 +120,11 @@ func (n *network) moreSlots() []Cause {
 	g := gainFromSlots(walks)
 	longest := slices.MaxFunc(queued, func(a, b *task) int { return cmp.Compare(waitOf(a), waitOf(b)) })
 	c := Cause{Code: codeParallelism, Subject: strconv.Itoa(g.slots), Saving: g.now - g.then, Span: longest.span.ID, Address: longest.span.Name}
-	c.Message = fmt.Sprintf("-parallelism=%d %s: ready resources waited for a slot, and would wait less at -parallelism=%d.", walks[0].slots, costText(c.Saving, n.run.Duration()), g.slots)
+	c.Message = fmt.Sprintf("-parallelism=%d %s: ready resources waited for a slot, and would wait less at -parallelism=%d.", walks[0].slots, costText(c.Saving, q.network.run.Duration()), g.slots)
 	c.Evidence = []string{
 		fmt.Sprintf("Resources queued %s. The longest wait was %s, for %s.", times(len(queued)), words.Duration(waitOf(longest)), longest.span.Name),
 		"The saving assumes that no resource gets slower with more of them running.",
 	}
-	c.Advice = n.slotAdvice(g.slots)
+	c.Advice = q.words.slotAdvice(g.slots)
 	return []Cause{c}
 }

@@ -11,8 +11,21 @@ import (
 	"github.com/tfspan/tfspan/spans"
 )
 
+// A narrator says what a cause was, how sure that is, and what to do about it.
+type narrator struct {
+	classifier
+	labels    labels
+	stretches map[string][]*stretch
+	least     time.Duration // as [network.least] gives it
+	isBrief   bool          // it names a cause, and says no more
+}
+
+func newNarrator(n *network) *narrator {
+	return &narrator{n.classifier(), n.labels, n.stretches, n.least(), n.isBrief}
+}
+
 // describe puts a candidate into words.
-func (n *network) describe(c candidate) verdict {
+func (n *narrator) describe(c candidate) verdict {
 	main := c.main()
 	v := verdict{Cause: Cause{Code: c.code, Subject: c.subject(main), Saving: c.saving}, stretches: c.stretches}
 	holder := cmp.Or(main.resource(), main.step, main.span)
@@ -32,7 +45,7 @@ func (n *network) describe(c candidate) verdict {
 	}
 	v.Message = fmt.Sprintf("%s %s: %s.", v.Subject, costText(c.saving, n.run.Duration()), story)
 	onPath := sum(c.stretches, timeOnPath)
-	if c.saving < n.least() {
+	if c.saving < n.least {
 		v.Message = fmt.Sprintf("%s took %s of the run's path, but would save only %s: %s.", v.Subject, words.Duration(onPath), words.Duration(c.saving), story)
 	}
 	if c.saving < onPath*9/10 && c.next != nil && !slices.ContainsFunc(c.stretches, func(s *stretch) bool { return s.job == c.next }) {

@@ -1,24 +1,15 @@
 package analysis
 
 import (
-	"slices"
-
 	"github.com/tfspan/tfspan/spans"
 )
-
-// isRemote reports whether a backend did the run's work, so that its log can
-// show no cause.
-func (n *network) isRemote() bool {
-	isWait := func(s *spans.Span) bool { return s.Attrs.Str(spans.KeyWaitReason) == spans.WaitRemote }
-	return slices.ContainsFunc(n.run.Children, func(s *spans.Span) bool { return isWait(s) || slices.ContainsFunc(s.Children, isWait) })
-}
 
 // isInterleaved reports whether a span stands for several runs that shared a log.
 func isInterleaved(run *spans.Span) bool { return run.Attrs.Int(spans.KeyInterleavedRuns) > 0 }
 
 // doubt returns a sentence on the guess that most of a candidate's time rests
 // on, if there is one, and another on what would settle it.
-func (n *network) doubt(c candidate) (doubt, remedy string) {
+func (n *narrator) doubt(c candidate) (doubt, remedy string) {
 	remedy = "Terraform's own output, given with --ui, often settles that."
 	if !n.detail.isTrace() {
 		remedy = "A log at TF_LOG=TRACE, with Terraform's own output given with --ui, would be surer."
@@ -72,18 +63,18 @@ func isGuessedRequest(s *spans.Span) bool {
 
 // besideStrayCalls returns a test of whether a stretch's provider made calls
 // meanwhile that have no resource.
-func (n *network) besideStrayCalls() func(*stretch) bool {
+func (n *narrator) besideStrayCalls() func(*stretch) bool {
 	calling := map[*spans.Span][]interval{nil: nil}
 	return func(s *stretch) bool {
 		if _, known := calling[s.provider]; !known {
 			var calls []interval
 			for _, child := range s.provider.Children {
 				if child.Kind == spans.HTTP {
-					calls = append(calls, n.intervalOf(child))
+					calls = append(calls, intervalSince(n.run.Start, child))
 				}
 			}
 			calling[s.provider] = union(calls)
 		}
-		return overlap(calling[s.provider], n.intervalOf(s.span)) > 0
+		return overlap(calling[s.provider], intervalSince(n.run.Start, s.span)) > 0
 	}
 }

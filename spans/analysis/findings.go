@@ -25,7 +25,7 @@ type Finding struct {
 // A findingSource is what findings are made from.
 type findingSource struct {
 	*Report
-	n        *network
+	words    *narrator
 	verdicts []verdict
 	walk     *schedule // nil when Walk is
 }
@@ -61,7 +61,7 @@ func (e *findingSource) findings() (list []Finding) {
 	}
 	add(e.failure())
 	add(e.earlyEnd())
-	if e.n.isRemote() {
+	if e.words.isRemote() {
 		return append(list, Finding{
 			Code: "unexplained", AtStake: e.Duration,
 			Message: "The backend did the work on its own machines, so this log cannot tell what took the time.",
@@ -85,7 +85,7 @@ func (e *findingSource) stake(c Category) time.Duration {
 	for _, step := range e.RunPath {
 		onPath += timeIn(step.Breakdown, c)
 	}
-	if c == Plugins && !e.n.detail.isTrace() {
+	if c == Plugins && !e.words.detail.isTrace() {
 		return onPath // the share holds all of a provider's silence before its first line
 	}
 	return max(onPath, timeIn(e.Breakdown, c))
@@ -93,7 +93,7 @@ func (e *findingSource) stake(c Category) time.Duration {
 
 // backoffOf returns the part of the backoff's stake that is, or is not, for throttling.
 func (e *findingSource) backoffOf(throttling bool) (total time.Duration) {
-	for s, l := range e.n.labels.of {
+	for s, l := range e.words.labels.of {
 		if CategoryOf(s) == Backoff && (l.code == codeThrottling) == throttling {
 			total += s.Duration()
 		}
@@ -107,22 +107,22 @@ func (e *findingSource) portion(part time.Duration) string {
 }
 
 func (e *findingSource) cost(rule costRule) *Finding {
-	f := &Finding{Code: rule.code, AtStake: e.stake(rule.category), Advice: e.n.generalAdvice(rule.code)}
+	f := &Finding{Code: rule.code, AtStake: e.stake(rule.category), Advice: e.words.generalAdvice(rule.code)}
 	if rule.category == Backoff {
 		f.AtStake = e.backoffOf(false)
 	}
-	if f.AtStake < e.n.least() || rule.category == StartUp && e.n.isAllStartUp() {
+	if f.AtStake < e.words.least || rule.category == StartUp && e.words.isAllStartUp() {
 		return nil
 	}
 	f.Message = fmt.Sprintf(rule.message, e.portion(f.AtStake))
-	if rule.category == API && sum(e.n.stretches[codeSlowAPI], timeOnPath) < f.AtStake/2 {
+	if rule.category == API && sum(e.words.stretches[codeSlowAPI], timeOnPath) < f.AtStake/2 {
 		f.Advice = "Most calls are quick, but they add up: make fewer, by splitting the configuration, or run closer to the API."
 	}
 	if rule.category == Unexplained {
 		e.locate(f)
 	}
 	e.explain(f, func(v verdict, s *stretch) bool {
-		return v.Code != codeThrottling && e.n.categoryOf(&s.place) == rule.category
+		return v.Code != codeThrottling && e.words.categoryOf(&s.place) == rule.category
 	})
 	return f
 }
@@ -156,13 +156,13 @@ func (e *findingSource) explain(f *Finding, counts func(verdict, *stretch) bool)
 
 // throttling is reported however little it cost, as it warns of a limit.
 func (e *findingSource) throttling() *Finding {
-	all := candidate{code: codeThrottling, stretches: e.n.stretches[codeThrottling]}
-	f := &Finding{Code: codeThrottling, AtStake: e.backoffOf(true), Message: "A rate limit was reached", Advice: e.n.generalAdvice(codeThrottling)}
+	all := candidate{code: codeThrottling, stretches: e.words.stretches[codeThrottling]}
+	f := &Finding{Code: codeThrottling, AtStake: e.backoffOf(true), Message: "A rate limit was reached", Advice: e.words.generalAdvice(codeThrottling)}
 	if e.ThrottledCalls == 0 && len(all.stretches) == 0 {
 		return nil
 	}
 	if len(all.stretches) > 0 {
-		f.Advice, f.Span = e.n.advise(all), all.main().span.ID
+		f.Advice, f.Span = e.words.advise(all), all.main().span.ID
 	}
 	if e.ThrottledCalls > 0 {
 		op := slices.MaxFunc(e.Operations, func(a, b Operation) int { return a.Throttled - b.Throttled })
@@ -198,7 +198,7 @@ func (e *findingSource) parallelism() *Finding {
 		return f
 	}
 	return &Finding{
-		Code: codeParallelism, AtStake: g.now - g.then, Advice: e.n.slotAdvice(g.slots),
+		Code: codeParallelism, AtStake: g.now - g.then, Advice: e.words.slotAdvice(g.slots),
 		Message: fmt.Sprintf("Resources waited for a slot at -parallelism=%d: at %d the %s walk would take about %s instead of %s.",
 			w.slots, g.slots, w.phase, words.Duration(g.then), words.Duration(w.duration)),
 	}

@@ -8,10 +8,10 @@ import (
 )
 
 func (e *findingSource) failure() *Finding {
-	if len(e.Failures) == 0 && !e.n.run.Failed || len(e.Failures) == 0 && e.Outcome == Interrupted {
+	if len(e.Failures) == 0 && !e.words.run.Failed || len(e.Failures) == 0 && e.Outcome == Interrupted {
 		return nil
 	}
-	first, others := Failure{Address: "The run", Error: e.n.run.Error}, ""
+	first, others := Failure{Address: "The run", Error: e.words.run.Error}, ""
 	if len(e.Failures) > 0 {
 		first = e.Failures[0]
 	}
@@ -35,13 +35,13 @@ func (e *findingSource) earlyEnd() *Finding {
 	case e.Outcome == Interrupted:
 		f.Code, f.Message = "interrupted", "The run was interrupted after "+words.Duration(e.Duration)
 		f.Advice = "The times here cover only the work that ran."
-	case e.n.run.Timing == spans.Unfinished:
+	case e.words.run.Timing == spans.Unfinished:
 		f.Code, f.Message = "cut_off", "The log is cut off after "+words.Duration(e.Duration)
 		f.Advice = "Terraform is still running or was killed, or this is only part of its log."
 	default:
 		return nil
 	}
-	for _, s := range e.n.run.Children {
+	for _, s := range e.words.run.Children {
 		if s.Kind == spans.Phase && s.Timing == spans.Unfinished {
 			f.Message += ", in the " + s.Name + " phase"
 			break

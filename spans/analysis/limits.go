@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"slices"
+	"time"
 
 	"github.com/tfspan/tfspan/spans"
 )
@@ -11,7 +12,7 @@ import (
 
 // limitStarts ends a provider's silent start when resources begin to run: from
 // then on it may as well be waiting for them.
-func (n *network) limitStarts(st *stage) {
+func (st *stage) limitStarts(origin time.Time) {
 	first := slices.IndexFunc(st.jobs, func(j *job) bool { return j.task != nil })
 	for _, j := range st.jobs {
 		if j.span.Kind != spans.Provider || first < 0 {
@@ -22,7 +23,7 @@ func (n *network) limitStarts(st *stage) {
 			if CategoryOf(s) != Plugins {
 				break
 			}
-			seen = max(seen, n.intervalOf(s).end)
+			seen = max(seen, intervalSince(origin, s).end)
 		}
 		j.end = min(j.end, seen)
 	}
@@ -30,7 +31,7 @@ func (n *network) limitStarts(st *stage) {
 
 // limitOpenEnds ends a resource at its last logged work, if its end is inferred,
 // its provider logs calls and other work accounts for the silence that follows.
-func (n *network) limitOpenEnds(st *stage) {
+func (st *stage) limitOpenEnds(origin time.Time) {
 	isOpen := func(j *job) bool { return j.span.Kind == spans.Resource && j.span.Timing == spans.Inferred }
 	if !slices.ContainsFunc(st.jobs, isOpen) {
 		return
@@ -47,7 +48,7 @@ func (n *network) limitOpenEnds(st *stage) {
 		if isOpen(j) && logsCalls[j.provider] {
 			seen[i].end = j.start + spans.MinDuration
 			for _, child := range j.span.Children {
-				seen[i].end = max(seen[i].end, min(j.end, n.intervalOf(child).end))
+				seen[i].end = max(seen[i].end, min(j.end, intervalSince(origin, child).end))
 			}
 		}
 	}

@@ -39,7 +39,8 @@ func markRun(trace *spans.Trace) []Cause {
 	for _, part := range n.path() {
 		part.span().Attrs.SetBool(spans.KeyOnPath, true)
 	}
-	causes := n.causesAmong(n.verdicts())
+	q := newSearch(n, "")
+	causes := q.causesAmong(q.verdicts())
 	markCause(trace.Root, causes)
 	return causes
 }

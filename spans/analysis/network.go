@@ -19,8 +19,6 @@ type network struct {
 	labels labels
 	// stretches holds, by code, all the time that a cause could be made of.
 	stretches map[string][]*stretch
-	// only is the address under which causes are looked for, or "" for everywhere.
-	only string
 	// isBrief leaves out what only a report needs: each job's breakdown, and the words of causes.
 	isBrief bool
 }
@@ -71,13 +69,14 @@ func newNetwork(run *spans.Span, detail logDetail, isBrief bool) *network {
 		slices.SortStableFunc(st.jobs, func(a, b *job) int { return cmp.Or(cmp.Compare(a.start, b.start), a.span.Line-b.span.Line) })
 	}
 	n.findTasks()
+	v := divider{n.classifier(), n.labels, n.stretches}
 	for _, st := range n.stages {
-		st.provisioners = n.idleProvisioners(st)
-		n.limitStarts(st)
-		n.limitOpenEnds(st)
-		n.divideHolders(st)
+		st.provisioners = v.idleProvisioners(st)
+		st.limitStarts(run.Start)
+		st.limitOpenEnds(run.Start)
+		v.divideHolders(st)
 		st.connect()
-		n.divideRest(st)
+		v.divideRest(st)
 		st.markPath()
 	}
 	n.weighStretches()
@@ -86,6 +85,23 @@ func newNetwork(run *spans.Span, detail logDetail, isBrief bool) *network {
 
 func (n *network) intervalOf(s *spans.Span) interval {
 	return intervalSince(n.run.Start, s)
+}
+
+func (n *network) classifier() classifier { return classifier{n.run, n.detail, n.stages} }
+
+// least returns the smallest time that is worth reporting: a tenth of the time
+// that the run was not at the prompt, and long enough to notice.
+func (n *network) least() time.Duration {
+	length, least := n.run.Duration(), time.Second
+	if n.detail.wholeSeconds && length < 3*time.Second {
+		least = 3 * time.Second // a tick of the clock is no evidence
+	}
+	for _, st := range n.stages {
+		if st.span.Kind == spans.Wait {
+			length -= st.length()
+		}
+	}
+	return max(length/10, least)
 }
 
 func isStage(s *spans.Span) bool {

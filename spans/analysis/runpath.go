@@ -124,7 +124,7 @@ func (n *network) runPath() (steps []PathStep) {
 // breakdownOf scales a job's times to its part of the path.
 func (n *network) breakdownOf(part pathPart) []Part {
 	if part.job == nil {
-		return []Part{{n.categoryBetween(part.stage), part.length()}}
+		return []Part{{n.classifier().categoryBetween(part.stage), part.length()}}
 	}
 	parts, rest := part.job.spent.parts(), part.length()
 	for i := len(parts) - 1; i > 0; i-- {

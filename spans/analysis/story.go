@@ -13,7 +13,7 @@ import (
 )
 
 // tell returns what happened in a candidate, as a clause, and the sentences that back it.
-func (n *network) tell(c candidate) (story string, evidence []string) {
+func (n *narrator) tell(c candidate) (story string, evidence []string) {
 	switch c.code {
 	case codeThrottling, codeRetries, codeNoResponse, codeNotFound:
 		story, evidence = c.tellFaults()

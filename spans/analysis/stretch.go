@@ -60,33 +60,40 @@ func (j *job) isHolder() bool { return j.span.Kind == spans.Resource || j.span.K
 
 func (j *job) place() place { return place{stage: j.stage, job: j, provider: j.provider} }
 
+// A divider cuts a run's jobs, and the time between them, into stretches.
+type divider struct {
+	classifier
+	labels    labels
+	stretches map[string][]*stretch // which it adds to, by code
+}
+
 // divideHolders divides the resources and steps, the first to end first, so that
 // each borrows what fits it most closely.
-func (n *network) divideHolders(st *stage) {
+func (v divider) divideHolders(st *stage) {
 	strays := poolOf(st)
 	byEnd := slices.Clone(st.jobs)
 	slices.SortStableFunc(byEnd, jobEndOrder)
 	for _, j := range byEnd {
 		if j.isHolder() {
-			n.divide(j.place().enter(j.span), j.interval, strays)
+			v.divide(j.place().enter(j.span), j.interval, strays)
 		}
 	}
 }
 
 // divideRest divides the other jobs, and the time between jobs.
-func (n *network) divideRest(st *stage) {
-	between := n.codeBetween(st)
+func (v divider) divideRest(st *stage) {
+	between := v.codeBetween(st)
 	for _, j := range st.jobs {
 		if !j.isHolder() {
-			n.divide(j.place().enter(j.span), j.interval, pool{})
+			v.divide(j.place().enter(j.span), j.interval, pool{})
 		}
 		lag := stretch{interval: j.lag, label: label{code: between}, place: place{stage: st, job: j, span: st.span, borrowed: true}, isLag: true}
-		if j.blocker != nil && isSameCall(j.blocker.span, j.span) && isFault(n.labels.of[j.blocker.span].code) {
-			lag.label, lag.provider, lag.line = n.labels.of[j.blocker.span], j.provider, j.blocker.span.Line
+		if j.blocker != nil && isSameCall(j.blocker.span, j.span) && isFault(v.labels.of[j.blocker.span].code) {
+			lag.label, lag.provider, lag.line = v.labels.of[j.blocker.span], j.provider, j.blocker.span.Line
 		}
-		n.add(&lag)
+		v.add(&lag)
 	}
-	n.add(&stretch{interval: st.tail, label: label{code: between}, place: place{stage: st, span: st.span}})
+	v.add(&stretch{interval: st.tail, label: label{code: between}, place: place{stage: st, span: st.span}})
 }
 
 // A division is a span that is being divided, with what all its silences share.
@@ -99,7 +106,7 @@ type division struct {
 }
 
 // divide goes back through a span, each time into the child that ended last.
-func (n *network) divide(at place, during interval, strays pool) {
+func (v divider) divide(at place, during interval, strays pool) {
 	children := at.span.Children
 	if at.span.Kind == spans.Provider {
 		children = nil
@@ -108,47 +115,47 @@ func (n *network) divide(at place, during interval, strays pool) {
 	if !slices.IsSortedFunc(children, byEnd) {
 		children = slices.SortedStableFunc(slices.Values(children), byEnd)
 	}
-	d := division{at, n.labels.at(at.span), n.categoryOf(&at), strays, strays.lenders(&at)}
+	d := division{at, v.labels.at(at.span), v.categoryOf(&at), strays, strays.lenders(&at)}
 	var next *spans.Span
 	for _, child := range slices.Backward(children) {
-		part := n.intervalOf(child).within(during)
+		part := intervalSince(v.run.Start, child).within(during)
 		if part.length() == 0 {
 			continue
 		}
-		n.divideSilence(&d, interval{part.end, during.end}, child, next)
-		n.divide(at.enter(child), part, strays)
+		v.divideSilence(&d, interval{part.end, during.end}, child, next)
+		v.divide(at.enter(child), part, strays)
 		during.end, next = part.start, child
 	}
-	n.divideSilence(&d, during, nil, next)
+	v.divideSilence(&d, during, nil, next)
 }
 
 // divideSilence takes a span's own time between two children, which may be nil.
-func (n *network) divideSilence(d *division, silence interval, before, next *spans.Span) {
+func (v divider) divideSilence(d *division, silence interval, before, next *spans.Span) {
 	for silence.length() > 0 {
 		stray := take(d.lenders, silence)
 		if stray == nil {
 			break
 		}
 		part := stray.within(silence)
-		n.addSilence(d, interval{part.end, silence.end}, stray.span, next)
+		v.addSilence(d, interval{part.end, silence.end}, stray.span, next)
 		// A call with no request may be another type's.
 		inside := d.place
 		inside.borrowed, inside.typeName = true, ""
-		n.divide(inside.enter(stray.span), part, d.strays)
+		v.divide(inside.enter(stray.span), part, d.strays)
 		silence.end, next = part.start, stray.span
 	}
-	n.addSilence(d, silence, before, next)
+	v.addSilence(d, silence, before, next)
 }
 
-func (n *network) addSilence(d *division, silence interval, before, next *spans.Span) {
+func (v divider) addSilence(d *division, silence interval, before, next *spans.Span) {
 	if silence.length() <= 0 {
 		return
 	}
 	s := stretch{interval: silence, place: d.place, label: d.label, line: cmp.Or(before, d.span).Line}
-	if isSameCall(before, next) && isFault(n.labels.at(before).code) {
-		s.label = n.labels.at(before)
+	if isSameCall(before, next) && isFault(v.labels.at(before).code) {
+		s.label = v.labels.at(before)
 	}
-	s.code = n.codeOf(&s, d.category)
+	s.code = v.codeOf(&s, d.category)
 	if spent := s.job.spent; spent != nil {
 		category := d.category
 		switch {
@@ -159,26 +166,26 @@ func (n *network) addSilence(d *division, silence interval, before, next *spans.
 		}
 		spent[category.index()] += s.length()
 	}
-	n.add(&s)
+	v.add(&s)
 }
 
 // add keeps a copy of a stretch, if it could be a part of a cause.
-func (n *network) add(s *stretch) {
+func (v divider) add(s *stretch) {
 	if s.code == "" {
 		return
 	}
 	s.cost, s.line = s.length(), cmp.Or(s.line, s.span.Line)
 	if s.code == codeSlowAPI {
-		s.cost -= min(s.cost, n.labels.usual)
+		s.cost -= min(s.cost, v.labels.usual)
 	}
 	if s.cost <= 0 {
 		return
 	}
 	// Terraform's slivers of work around one resource's requests are kept as one.
-	all := n.stretches[s.code]
+	all := v.stretches[s.code]
 	if last := len(all) - 1; s.code == codeSlowCore && last >= 0 && all[last].place == s.place && !s.isLag && !all[last].isLag {
 		all[last].start, all[last].cost = all[last].start-s.cost, all[last].cost+s.cost
 		return
 	}
-	n.stretches[s.code] = append(all, new(*s))
+	v.stretches[s.code] = append(all, new(*s))
 }
