@@ -14,26 +14,20 @@ import (
 	"github.com/tfspan/tfspan/spans"
 )
 
-// Build returns the run's trace.
-func Build(run *attribute.Run) *spans.Trace { return identified(newBuilder(run).build(run.Phases)) }
-
-// Consume is [Build] for a caller that has no more use for the run. It empties
-// that as it goes, since a large run takes as much memory as its trace.
-func Consume(run *attribute.Run) *spans.Trace {
+// Build returns the run's trace. It empties the run as it goes, since a large
+// one takes as much memory as its trace.
+func Build(run *attribute.Run) *spans.Trace {
 	b := newBuilder(run)
 	b.consumes = true
-	return identified(b.build(run.Phases))
+	trace := b.build(run.Phases)
+	trace.Identify()
+	return trace
 }
 
 // Sketch is [Build] with no ids, and with the resources, RPCs and calls of only
-// the last phase.
+// the last phase. It leaves the run as it is.
 func Sketch(run *attribute.Run) *spans.Trace {
 	return newBuilder(run).build(run.Phases[len(run.Phases)-1:])
-}
-
-func identified(trace *spans.Trace) *spans.Trace {
-	trace.Identify()
-	return trace
 }
 
 func newBuilder(run *attribute.Run) *builder {
