@@ -24,7 +24,10 @@ func manualPages(t *testing.T) []string {
 	return append(pages, "../../README.md", "../../CONTRIBUTING.md")
 }
 
-var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
+var (
+	shellBlock  = regexp.MustCompile("(?s)```sh\n(.*?)```")
+	helpExample = regexp.MustCompile(`(?m)^ {4,}tfspan .*\n`)
+)
 
 // examples returns each block of commands that runs tfspan, from the manual and the help.
 func examples(t *testing.T) map[string]string {
@@ -36,8 +39,8 @@ func examples(t *testing.T) map[string]string {
 			}
 		}
 	}
-	root := rootCommand(files.Streams{}, nil)
-	for _, cmd := range append(root.Commands(), root) {
+	all["help/tfspan"] = strings.Join(helpExample.FindAllString(tfspan("--help").want(t, 0).stdout, -1), "")
+	for _, cmd := range rootCommand(files.Streams{}, nil).Commands() {
 		if cmd.Example == "" {
 			t.Errorf("%s has no example", cmd.Name())
 		}
