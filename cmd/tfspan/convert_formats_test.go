@@ -180,7 +180,7 @@ func TestPerfettoLanes(t *testing.T) {
 
 func TestPerfettoHasALaneForEachSlot(t *testing.T) {
 	// In the first, one resource's end is logged 1 ms after the next has taken its slot.
-	for log, want := range map[string]int{"parallel-2-apply": 2 + 1, "parallel-10-apply": 10, "tf1.15-aws6-trace-plan": 10} {
+	for log, want := range map[string]int{"parallel-2-apply": 2, "parallel-10-apply": 10, "tf1.15-aws6-trace-plan": 10} {
 		slots := 0
 		for name, events := range timelineOf(t, sharedFile(t, "logs/lab/"+log+".log.gz")) {
 			isSlot := strings.Contains(name, "/slot ")
@@ -193,6 +193,34 @@ func TestPerfettoHasALaneForEachSlot(t *testing.T) {
 		}
 		if slots != want {
 			t.Errorf("%s has %d slots, want %d", log, slots, want)
+		}
+	}
+}
+
+func TestPerfettoHandsASlotOverOnlyWhenWorkIsDone(t *testing.T) {
+	for name, test := range map[string]struct {
+		parallelism      int64
+		rpcEnd, firstEnd time.Duration // after the second resource's start
+		slots            int
+	}{
+		"an end logged late": {1, 0, 3 * time.Millisecond, 1},
+		"a slot to spare":    {2, 0, 3 * time.Millisecond, 2},
+		"still at work":      {1, time.Millisecond, 3 * time.Millisecond, 2},
+		"far too late":       {1, 0, time.Second, 2},
+	} {
+		run := oneResource("a.first")
+		root, first := run.Root, run.Root.Children[0]
+		second := &spans.Span{Kind: spans.Resource, Name: "a.second", Service: root.Service, Timing: spans.Logged, Match: spans.Certain, Line: 8}
+		second.Start, second.End = first.End, first.End.Add(time.Minute)
+		first.End, first.Children[0].End = second.Start.Add(test.firstEnd), second.Start.Add(test.rpcEnd)
+		root.End, root.Children = second.End, append(root.Children, second)
+		root.Attrs.SetInt(spans.KeyParallelism, test.parallelism)
+		run.Identify()
+		lanes := timelineOf(t, savedFile(t, run))
+		drawn := lanes["terraform plan/slot 1"][0]
+		undrawn, _ := drawn.Args["undrawn_us"].(float64)
+		if len(lanes)-1 != test.slots || time.Duration(float64(drawn.Dur)+undrawn)*time.Microsecond != first.Duration() {
+			t.Errorf("%s: got %v", name, lanes)
 		}
 	}
 }

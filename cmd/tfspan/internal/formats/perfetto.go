@@ -80,7 +80,7 @@ func (w *perfettoWriter) writeProcess(name string, rows []*row) {
 			// Times count from the trace's start: as nanoseconds since 1970 they would
 			// be too large for a reader's doubles. Both ends are cut alike, to stay nested.
 			start := r.Start.Sub(r.trace.Root.Start).Microseconds()
-			duration := r.End.Sub(r.trace.Root.Start).Microseconds() - start
+			duration := r.End.Add(-r.undrawn).Sub(r.trace.Root.Start).Microseconds() - start
 			w.write(event{"X", r.Name, r.Kind, process, w.lastID, start, &duration, argsOf(r)})
 		}
 	}
@@ -116,6 +116,9 @@ func argsOf(r *row) map[string]any {
 		args[attr.Key] = attr.Value
 	}
 	args[spans.KeyLine] = r.Line
+	if r.undrawn > 0 {
+		args["undrawn_us"] = r.undrawn.Microseconds()
+	}
 	for _, field := range [...]struct{ key, value string }{
 		{spans.KeyTiming, string(r.Timing)}, {spans.KeyMatch, string(r.Match)},
 		{"service.name", r.Service.Name}, {"service.version", r.Service.Version},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"regexp"
+	"time"
 
 	"github.com/tfspan/tfspan/spans"
 )
@@ -17,6 +18,8 @@ type row struct {
 	run    *spans.Span // for a group, the group itself
 	phase  string
 	owner
+	// undrawn is how much of its end a timeline leaves out.
+	undrawn time.Duration
 }
 
 // An owner is the resource that a span is or lies under. It is zero if there is none.
