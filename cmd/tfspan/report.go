@@ -8,6 +8,7 @@ import (
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/budget"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/console"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/files"
+	"github.com/tfspan/tfspan/cmd/tfspan/internal/load"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/render"
 )
 
@@ -44,7 +45,8 @@ watch" keeps saying so.`,
 				return err
 			}
 			warnOfExtension(con, output, string(reports.Format))
-			reports.Show = in.showCommands(logs)
+			loader.Origins = load.Origins{}
+			reports.Show = in.showCommands(logs, loader.Origins)
 			out := files.Outputs{Streams: std, Inputs: in.paths(logs)}
 			verdict := limits.Open()
 			runs := verdict.Through(loader.All(logs))

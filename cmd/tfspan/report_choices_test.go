@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 // showsIn returns the commands that a report names.
@@ -37,6 +38,29 @@ func TestEachCauseNamesItsShowCommand(t *testing.T) {
 		if got := showsIn(tfspanWithInput(log, append([]string{"report"}, args...)...).want(t, 0).stdout); got != nil {
 			t.Errorf("%q names %q", args, got)
 		}
+	}
+}
+
+func TestJoiningKeepsEveryShowCommand(t *testing.T) {
+	for _, log := range []string{sampleApply, recordedEstates + "eight-units.log.gz"} {
+		want := showsIn(tfspan("report", log).want(t, 0).stdout)
+		if got := showsIn(tfspan("report", "--join", "all", log).want(t, 0).stdout); len(got) < 3 || !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestTimeBetweenJoinedCommandsIsNotTerragrunts(t *testing.T) {
+	const own = "Terragrunt's own time"
+	first := tfspan("convert", recordedEstates+"eight-units.log.gz").want(t, 0).stdout
+	later := parseTraces(t, first)[0]
+	later.Shift(3 * time.Minute)
+	later.Identify()
+	a, b := tempFile(t, "a.jsonl", first), savedFile(t, later)
+	wantPhrases(t, tfspan("report", "--join", "all", a).want(t, 0).stdout, own)
+	joined := tfspan("convert", "--join", "all", a, b).want(t, 0).stdout
+	if got := tfspanWithInput(joined, "report", "-").want(t, 0).stdout; strings.Contains(got, own) || !strings.Contains(got, "outside Terraform") {
+		t.Errorf("got:\n%s", got)
 	}
 }
 

@@ -3,7 +3,6 @@ package main
 import (
 	"io"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -17,7 +16,7 @@ import (
 
 // showCommands returns a function that gives the "tfspan show" command behind a
 // cause, or "" where no command would work as it is typed.
-func (in *input) showCommands(logs []string) func(*convert.Run, analysis.Cause) string {
+func (in *input) showCommands(logs []string, origins load.Origins) func(*convert.Run, analysis.Cause) string {
 	var flags []string
 	if in.ui != "" {
 		flags = append(flags, "--ui", in.ui)
@@ -28,20 +27,21 @@ func (in *input) showCommands(logs []string) func(*convert.Run, analysis.Cause) 
 	if zone := in.timezone.String(); zone != "" {
 		flags = append(flags, "--timezone", zone)
 	}
-	entries := load.List(logs)
 	return func(run *convert.Run, c analysis.Cause) string {
-		log, subject := logs[0], c.Address
+		origin, subject := load.Origin{Path: logs[0], Span: c.Span, InGroup: c.Unit != ""}, c.Address
+		if in.join != "" {
+			origin = origins[c.Span]
+		}
+		log := origin.Path
 		switch {
 		case in.redact || in.ui != "" && !isFile(in.ui): // redaction changes addresses and ids
 			return ""
 		case run.Trace.Root.Kind == spans.Group && c.Unit == "": // no run's lines back it
 			return ""
-		case in.join != "": // so does joining change ids
-			log = fileOf(c.Unit, entries)
-		case subject == "" || c.Unit != "" || !isTypable(subject): // units may share an address
-			subject = c.Span.String()
+		case subject == "" || origin.InGroup || !isTypable(subject): // units may share an address
+			subject = origin.Span.String()
 		}
-		if subject == "" || c.Span == (spans.SpanID{}) || !isRawLog(log) {
+		if origin.Span == (spans.SpanID{}) || !isRawLog(log) {
 			return ""
 		}
 		if strings.HasPrefix(log, "-") {
@@ -56,20 +56,6 @@ func (in *input) showCommands(logs []string) func(*convert.Run, analysis.Cause) 
 		}
 		return command
 	}
-}
-
-// fileOf returns the one file that a unit can be named for, or "".
-func fileOf(unit string, entries []load.Entry) (path string) {
-	for _, e := range entries {
-		if !strings.HasSuffix("/"+filepath.ToSlash(filepath.Clean(e.Path)), "/"+unit) {
-			continue
-		}
-		if path != "" {
-			return ""
-		}
-		path = e.Path
-	}
-	return path
 }
 
 // isFile reports whether a path can be read again, as a pipe cannot.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -172,6 +173,23 @@ func TestTerragruntKeepsItsChoiceOfProgram(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAScriptsTimeIsNotTerragrunts(t *testing.T) {
+	writeScript(t, filepath.Join(withTerragrunt(t), "deploy"), "terragrunt run-all apply")
+	tfspan("run", "--join", "deploy", "-o", "t.jsonl", "deploy").want(t, 4)
+	wantUnits(t, "app 0 app after [vpc]; vpc 0 vpc after []")
+	wantPhrases(t, tfspan("report", "t.jsonl").want(t, 0).stdout, "outside Terraform")
+}
+
+func TestRunSendsUnitsApartAndSavesThemWhole(t *testing.T) {
+	withTerragrunt(t)
+	url, requests := okBackend(t)
+	got := tfspan("run", "--split-units", "--endpoint", url, "-o", "t.jsonl", "terragrunt", "run-all", "apply").want(t, 4)
+	if !regexp.MustCompile(`sent 2 units.*\n.*sent \w{32}  terragrunt apply  \S+  3 spans`).MatchString(got.stderr) || requests.Load() != 3 {
+		t.Errorf("after %d requests:\n%s", requests.Load(), got.stderr)
+	}
+	wantUnits(t, "app 0 app after [vpc]; vpc 0 vpc after []")
 }
 
 func TestAGroupHangsUnderTheOutermostTraceparent(t *testing.T) {

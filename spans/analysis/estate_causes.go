@@ -65,8 +65,9 @@ func (e *estate) causes() (causes []Cause) {
 	}
 	causes = append(causes, t.outputs())
 	if e.launcher != "" {
-		causes = append(causes, t.betweenRuns(), t.queue())
+		causes = append(causes, t.betweenRuns())
 	}
+	causes = append(causes, t.queue())
 	causes = slices.DeleteFunc(causes, func(c Cause) bool { return c.Saving < t.least })
 	slices.SortStableFunc(causes, func(a, b Cause) int { return cmp.Compare(b.Saving, a.Saving) })
 	return causes
@@ -233,7 +234,7 @@ func (t trial) betweenRuns() Cause {
 }
 
 func (t trial) queue() Cause {
-	c := Cause{Code: codeUnitQueue, Subject: t.launcher, Span: t.root.ID}
+	c := Cause{Code: codeUnitQueue, Subject: "terragrunt", Span: t.root.ID}
 	if t.slots == 0 {
 		return c
 	}

@@ -84,11 +84,12 @@ func newEstate(trace *spans.Trace, examine func(*spans.Trace) *Report) *estate {
 	return e
 }
 
-// launcherOf returns what the time between a group's runs belongs to, or "". Logs
-// that were joined may be of other programs, or of starts that were far apart.
+// launcherOf returns what the time between a group's runs belongs to, or "". That
+// must have made the group and started every run. Runs that a program joined
+// may also be of starts that were far apart.
 func launcherOf(group *spans.Span) string {
 	const apart = 10 * time.Minute
-	launcher := group.Children[0].Attrs.Str(spans.KeyLauncher)
+	launcher := group.Service.Name
 	if slices.ContainsFunc(group.Children, func(run *spans.Span) bool { return run.Attrs.Str(spans.KeyLauncher) != launcher }) ||
 		group.Timing == spans.Inferred && slices.ContainsFunc(gapsOf(group), func(gap interval) bool { return gap.length() > apart }) {
 		return ""

@@ -182,6 +182,9 @@ func (g *group) join(start, end time.Time, describe func(root *spans.Span)) []*c
 		return nil
 	}
 	t := spans.Join(g.job.Join, traces...)
+	if terragrunt.Title(g.job.Args) == "" { // the time between runs may be the script's own
+		t.Root.Service.Name = "tfspan"
+	}
 	t.Cover(start, end)
 	describe(t.Root)
 	if g.shared.interrupted.Load() {

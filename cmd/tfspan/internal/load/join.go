@@ -66,7 +66,15 @@ func (l Loader) join(logs []string) (*convert.Run, error) {
 	l.Console.Warn(group.Warnings...)
 	l.noteCopies(runs)
 	pruned := slices.ContainsFunc(traces, isPruned)
+	before := l.Origins.before(members, runs)
 	group.Trace = spans.Join(l.Join, traces...)
+	if len(traces) > 1 { // the time between two of Terragrunt's commands is not its own
+		group.Trace.Root.Service.Name = "tfspan"
+		group.Trace.Identify()
+	}
+	for s, origin := range before {
+		l.Origins[s.ID] = origin
+	}
 	if l.Mark && !pruned {
 		analysis.Mark(group.Trace)
 	}

@@ -31,6 +31,8 @@ type Loader struct {
 	Redaction edit.Redaction
 	// Join is the name of the group that [Loader.All] makes of its runs, or "".
 	Join string
+	// Origins, unless it is nil, is filled when runs are joined.
+	Origins Origins
 	// Mark applies [analysis.Mark] to the runs of a log. A saved trace, which may
 	// have been pruned, keeps the marks that it has.
 	Mark bool
