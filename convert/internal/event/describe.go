@@ -23,8 +23,10 @@ type restPath struct{ scrubbed, template, kind string }
 // forgetPaths is for when the run has a new secret.
 func (d *describer) forgetPaths() { d.paths = nil }
 
+const maxHostBytes = 253 + len(":65535")
+
 // 192.0.2.145:8006, [::1]:4566, management.azure.com
-var hostShape = regexp.MustCompile(`^(?:[A-Za-z0-9_.-]{1,253}|\[[0-9A-Fa-f:.]+\])(?::\d{1,5})?$`)
+var hostShape = regexp.MustCompile(`^(?:[A-Za-z0-9_.-]+|\[[0-9A-Fa-f:.]+\])(?::\d{1,5})?$`)
 
 func (d *describer) request(r *httplog.Request, secrets *secret.Scrubber) *Request {
 	e := &Request{Sent: r.Sent, Name: r.Method, Region: d.names.shaped(r.Region, shape.Region)}
@@ -38,7 +40,7 @@ func (d *describer) request(r *httplog.Request, secrets *secret.Scrubber) *Reque
 	} else if path.template != "" {
 		e.Name, e.Kind = d.names.keep(e.Name+" "+path.template), path.kind
 	}
-	if host := d.names.shaped(r.Host, hostShape); host != "" {
+	if host := d.names.shaped(r.Host, hostShape); host != "" && len(host) <= maxHostBytes {
 		e.URL = d.names.keep(r.Scheme + "://" + host + path.scrubbed)
 		if colon := strings.LastIndexByte(host, ':'); colon > strings.LastIndexByte(host, ']') {
 			host = host[:colon]

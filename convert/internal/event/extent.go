@@ -33,7 +33,7 @@ func (x *extent) add(p *Parsed, at Pos) {
 		x.beforeGap, x.sinceGap = x.last, 0
 	}
 	if x.sinceGap >= 0 {
-		x.sinceGap++
+		x.sinceGap += max(1, int(at.Order-x.last.Order)) // a skimmer leaves some out
 	}
 	x.hasCore = x.hasCore || p.endsWork && p.level != record.NoLevel
 	at.Time = max(at.Time, x.last.Time)

@@ -249,6 +249,6 @@ func withoutKeys(address string) string {
 }
 
 // registry.terraform.io/hashicorp/aws
-var sourceAddress = regexp.MustCompile(`^[\w.:-]{1,128}(/[\w-]{1,64}){0,2}$`)
+var sourceAddress = regexp.MustCompile(`^[\w.:-]+(/[\w-]+){0,2}$`)
 
-func isSourceAddress(s string) bool { return sourceAddress.MatchString(s) }
+func isSourceAddress(s string) bool { return len(s) <= 256 && sourceAddress.MatchString(s) }

@@ -10,6 +10,8 @@ type joiner struct {
 	bytes int64  // that they took in the file
 	form  form   // of the last header
 	texts arena
+	// skipped counts the records after it that were left out, for [Record.Order].
+	skipped uint16
 }
 
 // add adds a line to the open record, or begins the next with it.
@@ -72,4 +74,5 @@ func (j *joiner) close(p *pipeline) {
 		p.terragrunt.sharpen(&j.open)
 	}
 	p.finish(&j.open, false)
+	p.order, j.skipped = p.order+j.skipped, 0
 }

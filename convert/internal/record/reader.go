@@ -28,8 +28,8 @@ type Runs struct {
 	// Opens reports whether it is the banner or one of the few lines around it.
 	Opens func(text string) bool
 	// Ignores reports whether nothing is wanted of a one-line record but its
-	// header. The Reader may then leave out its Text. It may be nil, and must not
-	// keep the record's strings.
+	// header. The Reader may then leave out its Text, or all of one that is like
+	// its neighbours. It may be nil, and must not keep the record's strings.
 	Ignores func(*Record) bool
 	// Zone is that of times that have none. It may be nil.
 	Zone *time.Location

@@ -135,6 +135,11 @@ func (r *repeats) linesBefore(origin int) int {
 }
 
 func (r *repeats) pass(p *pipeline, e *entry, hash uint32) {
+	r.see(e, hash)
+	p.joiner.add(p, e)
+}
+
+func (r *repeats) see(e *entry, hash uint32) {
 	if len(r.seen) == maxSeenLines {
 		r.seen, r.latest = slices.Clone(r.seen[maxSeenLines/2:]), slices.Clone(r.latest[maxSeenLines/2/linesPerBlock:])
 	}
@@ -150,5 +155,4 @@ func (r *repeats) pass(p *pipeline, e *entry, hash uint32) {
 	if e.isHeader {
 		*r.lastLike(e), r.latest[block] = e.header.Time, max(r.latest[block], wallTime(&e.header))
 	}
-	p.joiner.add(p, e)
 }

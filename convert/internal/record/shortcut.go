@@ -31,17 +31,33 @@ func (c *shortCut) add(p *pipeline, l *line, after string) {
 		}
 		header.Logger = c.logger[:len(header.Logger)]
 	}
-	if p.mayBeCopy(e, after) {
+	ignored := e.isHeader && p.runs.Ignores != nil && isSameDay(e.text, after) && p.runs.Ignores(&e.header)
+	// Core writes many idle lines twice, and a stretch of copies shows on the others.
+	if p.seeksCopies(e) || !ignored && mayBeDoubled(p.doubles.last, e.text, after) {
 		e.text = c.copies.copy(e.text)
 		e.header.Text = e.text[len(e.text)-len(e.header.Text):]
 		p.doubles.add(p, e)
 		return
 	}
-	if e.isHeader && p.runs.Ignores != nil && isSameDay(e.text, after) && p.runs.Ignores(&e.header) {
+	p.doubles.last = ""
+	p.repeats.see(e, hashLine(e))
+	if ignored {
 		e.header.Text = ""
 	}
-	p.doubles.last = ""
-	p.repeats.pass(p, e, hashLine(e))
+	if ignored && p.addsNothing(e, after) {
+		p.joiner.skipped++
+	} else {
+		p.joiner.add(p, e)
+	}
+}
+
+// addsNothing reports whether a record with no text is like the one before it,
+// and is not the last of its millisecond.
+func (p *pipeline) addsNothing(e *entry, after string) bool {
+	open := &p.joiner.open
+	stamp := e.text[:len("2006-01-02T15:04:05.000")]
+	return p.joiner.lines == 1 && open.Text == "" && open.Time == e.header.Time && open.Level == e.header.Level &&
+		open.Logger == e.header.Logger && strings.HasPrefix(after, stamp) && len(p.timeline.held) == 0
 }
 
 // isAtRest reports whether the log is plain so far, and no stage that unwraps
@@ -59,10 +75,14 @@ func (p *pipeline) isPlain(e *entry) bool {
 	return findOpening(p.runs, e, &p.splitter.found) == 0
 }
 
-// mayBeCopy reports whether the stages that leave out copies need to see a line.
-func (p *pipeline) mayBeCopy(e *entry, after string) bool {
-	return p.doubles.copies > 0 || len(p.repeats.origins) > 0 || e.isHeader && e.header.Time < *p.repeats.lastLike(e) ||
-		e.text == p.doubles.last || after == "" || after[0] == '\n' || after[0] == '\r' || strings.HasPrefix(after, e.text)
+// seeksCopies reports whether a line is in a stretch that may be a copy, or goes
+// back in time as the first of one does.
+func (p *pipeline) seeksCopies(e *entry) bool {
+	return p.doubles.copies > 0 || len(p.repeats.origins) > 0 || e.isHeader && e.header.Time < *p.repeats.lastLike(e)
+}
+
+func mayBeDoubled(before, line, after string) bool {
+	return line == before || after == "" || after[0] == '\n' || after[0] == '\r' || strings.HasPrefix(after, line)
 }
 
 // isIndentedBody reports whether a line is plainly the rest of a record.

@@ -2,6 +2,7 @@ package record
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -104,15 +105,15 @@ func firstLines(t *testing.T, path string, n int) []string {
 
 func TestOnlyARecordOfOneLineLosesItsText(t *testing.T) {
 	const header = "2026-01-05T09:00:00.000Z [TRACE] provider.x: "
-	log := header + "first\n" + header + "second\n" + header + "third\n" + header + "fourth\n  goes on\n" + header + "last\n"
+	log := header + "first\n" + header + "second\n" + header + "third\n" + header + "like the third\n" + header + "fourth\n  goes on\n" + header + "last\n"
 	never := func(string) bool { return false }
 	reader := NewReader(strings.NewReader(log), &Runs{Starts: never, Opens: never, Ignores: func(*Record) bool { return true }})
 	var got []string
 	for r := new(Record); reader.Read(r) == nil; {
-		got = append(got, r.Logger+"|"+r.Text)
+		got = append(got, fmt.Sprint(r.Order, " ", r.Text))
 	}
 	// The short cut begins once a record has shown the log to be plain.
-	want := []string{"provider.x|first", "provider.x|second", "provider.x|", "provider.x|fourth\n  goes on", "provider.x|last"}
+	want := []string{"1 first", "2 second", "3 ", "5 fourth\n  goes on", "6 last"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
