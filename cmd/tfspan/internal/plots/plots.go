@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/palette"
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/render"
@@ -20,12 +21,14 @@ var (
 	pageCSS string
 )
 
-var templates = template.Must(template.New("page").Funcs(template.FuncMap{
-	"css":     func() template.CSS { return template.CSS(palette.CSS + pageCSS) },
-	"text":    render.Printable,
-	"classes": classesOf,
-	"at":      func(x float64) string { return fmt.Sprintf("%.1f", x) },
-}).Parse(pageHTML))
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("page").Funcs(template.FuncMap{
+		"css":     func() template.CSS { return template.CSS(palette.CSS + pageCSS) },
+		"text":    render.Printable,
+		"classes": classesOf,
+		"at":      func(x float64) string { return fmt.Sprintf("%.1f", x) },
+	}).Parse(pageHTML))
+})
 
 type page struct {
 	Digest   render.Digest
@@ -91,7 +94,7 @@ func thinned[T any](all []T) []T {
 	return kept
 }
 
-func (p page) write(w io.Writer) error { return templates.Execute(w, p) }
+func (p page) write(w io.Writer) error { return templates().Execute(w, p) }
 
 var styleClasses = []struct {
 	render.Style

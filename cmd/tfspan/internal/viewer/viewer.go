@@ -10,6 +10,7 @@ import (
 	"html/template"
 	"io"
 	"iter"
+	"sync"
 	"time"
 
 	"github.com/tfspan/tfspan/cmd/tfspan/internal/palette"
@@ -27,15 +28,20 @@ var (
 	summaryHTML string
 	//go:embed style/*.css script/*.js
 	assets embed.FS
+)
 
-	style = palette.CSS + joined("style/%s.css", "page", "summary", "waterfall", "chart")
-	// The scripts share one scope, in this order. The state is in view.js.
-	script = "'use strict';\n" + joined("script/%s.js",
+func style() string {
+	return palette.CSS + joined("style/%s.css", "page", "summary", "waterfall", "chart")
+}
+
+// The scripts share one scope, in this order. The state is in view.js.
+func scripts() string {
+	return "'use strict';\n" + joined("script/%s.js",
 		"tools", "words", "load", "tree", "search", "outline", "axis", "view", "history", // what the page shows
 		"names", "bars", "waterfall", "chart", "details", "page", // how it is drawn
 		"commands", "pointer", "start", // what changes it
 	)
-)
+}
 
 func joined(path string, names ...string) string {
 	var all []byte
@@ -49,34 +55,37 @@ func joined(path string, names ...string) string {
 	return string(all)
 }
 
-var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"text":       render.Printable,
-	"pieces":     pieces,
-	"duration":   words.Duration,
-	"percent":    words.Percent,
-	"number":     words.Number,
-	"headline":   render.Headline,
-	"facts":      render.Facts,
-	"label":      render.Label,
-	"sharing":    func() string { return render.Sharing },
-	"assumption": func() string { return render.Assumption },
-	"share":      func(part, whole time.Duration) string { return fmt.Sprintf("%.2f", 100*float64(part)/float64(whole)) },
-	"isSet":      func(id spans.SpanID) bool { return id != spans.SpanID{} },
-}).Parse(pageHTML + summaryHTML))
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"text":       render.Printable,
+		"pieces":     pieces,
+		"duration":   words.Duration,
+		"percent":    words.Percent,
+		"number":     words.Number,
+		"headline":   render.Headline,
+		"facts":      render.Facts,
+		"label":      render.Label,
+		"sharing":    func() string { return render.Sharing },
+		"assumption": func() string { return render.Assumption },
+		"share":      func(part, whole time.Duration) string { return fmt.Sprintf("%.2f", 100*float64(part)/float64(whole)) },
+		"isSet":      func(id spans.SpanID) bool { return id != spans.SpanID{} },
+	}).Parse(pageHTML + summaryHTML))
+})
 
 // Write writes the page, holding one run at a time. It writes nothing when the
 // first thing that runs yields is an error.
 func Write(w io.Writer, runs iter.Seq2[*convert.Run, error]) error {
+	script := scripts()
 	digest := sha256.Sum256([]byte(script))
 	frame := map[string]any{
-		"CSS":    template.CSS(style),
+		"CSS":    template.CSS(style()),
 		"Script": template.JS(script),
 		"Digest": base64.StdEncoding.EncodeToString(digest[:]),
 	}
 	out, started := bufio.NewWriter(w), false
 	for run, err := range runs {
 		if err == nil && !started {
-			started, err = true, templates.ExecuteTemplate(out, "head", frame)
+			started, err = true, templates().ExecuteTemplate(out, "head", frame)
 		}
 		if err != nil {
 			return err
@@ -85,7 +94,7 @@ func Write(w io.Writer, runs iter.Seq2[*convert.Run, error]) error {
 			return err
 		}
 	}
-	if err := templates.ExecuteTemplate(out, "foot", frame); err != nil {
+	if err := templates().ExecuteTemplate(out, "foot", frame); err != nil {
 		return err
 	}
 	return out.Flush()
@@ -95,7 +104,7 @@ func Write(w io.Writer, runs iter.Seq2[*convert.Run, error]) error {
 // pass through a template.
 func writeRun(out *bufio.Writer, run *convert.Run) error {
 	report, shown := analysis.Analyze(run.Trace), withLanes(run.Trace.Root)
-	if err := templates.ExecuteTemplate(out, "run", summaryOf(run.Number, shown, report)); err != nil {
+	if err := templates().ExecuteTemplate(out, "run", summaryOf(run.Number, shown, report)); err != nil {
 		return err
 	}
 	fmt.Fprint(out, `<script type="application/json">`)
