@@ -20,6 +20,7 @@ type spanIndex struct {
 	children map[spanKey][]*spans.Span // by parent
 	links    map[*spans.Span][]spans.SpanID
 	runs     []savedRun // in the file's order
+	stated   int        // the sum of their counts
 	taken    int
 	foreign  bool              // a span had no tfspan.kind
 	texts    map[string]string // one copy of each key and kind
@@ -99,6 +100,7 @@ func (x *spanIndex) addSpan(from ptrace.Span, service spans.Service, resource sp
 	case s.Kind == spans.Group, s.Kind == spans.Run && (count > 0 || s.Attrs.Get(spans.KeyUnit) == nil):
 		t := &spans.Trace{ID: traceID, Parent: parent, Resource: resource, Root: s}
 		x.runs = append(x.runs, savedRun{trace: t, count: count, tryAt: count})
+		x.stated += count
 	default:
 		key := spanKey{traceID, parent}
 		x.children[key] = append(x.children[key], s)
@@ -128,7 +130,7 @@ func (x *spanIndex) span(from ptrace.Span) (s *spans.Span, count int) {
 		case spans.KeyLine:
 			s.Line = int(value.Int())
 		case keySpanCount:
-			count = int(value.Int())
+			count = max(0, int(value.Int()))
 		default:
 			s.Attrs = append(s.Attrs, x.attr(key, value))
 		}
@@ -185,6 +187,7 @@ func (x *spanIndex) take(atEnd bool) (*spans.Trace, error) {
 	x.release(t)
 	x.runs[0] = savedRun{}
 	x.runs = x.runs[1:]
+	x.stated -= count
 	x.taken++
 	t.Sort()
 	if err := t.Validate(); err != nil {
@@ -224,6 +227,13 @@ func (x *spanIndex) release(t *spans.Trace) {
 		delete(x.children, spanKey{t.ID, s.ID})
 		delete(x.links, s)
 	}
+}
+
+func (x *spanIndex) checkSize() error {
+	if int64(len(x.spans)-x.stated) > x.limits.unstatedSpans {
+		return pastLimit("more than %d spans come before a root that counts them; keep the lines in the order in which they were saved", x.limits.unstatedSpans)
+	}
+	return x.limits.checkSpans(len(x.spans))
 }
 
 func (x *spanIndex) checkEmpty() error {

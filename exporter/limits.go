@@ -16,7 +16,10 @@ const MaxSavedSpans = 2_500_000
 // which as written is a line.
 type limits struct {
 	traceSpans, traceBytes int64
-	recordBytes            int64
+	// unstatedSpans is how many may be held beyond the counts that roots have
+	// stated. Write puts the root first, so only a reordered file has any.
+	unstatedSpans int64
+	recordBytes   int64
 	// recordValues is counted in commas. Decoding makes a whole span of the three
 	// bytes "{},", so bytes alone would let a record take gigabytes.
 	recordValues int64
@@ -28,7 +31,7 @@ type limits struct {
 
 // A span takes about 850 bytes and 25 commas.
 var savedLimits = limits{
-	traceSpans: MaxSavedSpans, traceBytes: 4 << 30,
+	traceSpans: MaxSavedSpans, traceBytes: 4 << 30, unstatedSpans: 250_000,
 	recordBytes: 32 << 20, recordValues: 400_000, emptyRecords: 1000,
 	gzipGrace: 32 << 20,
 }

@@ -74,6 +74,8 @@ func TestSmallGzipOfEmptySpansIsRefusedCheaply(t *testing.T) {
 func TestEndlessFilesAreRefusedCheaply(t *testing.T) {
 	small := savedLimits
 	small.traceSpans, small.traceBytes, small.recordBytes = 2000, 2<<20, 1<<20
+	fewUnstated := savedLimits
+	fewUnstated.unstatedSpans = 1000
 	longText := `,{"key":"a","value":{"stringValue":"` + strings.Repeat("x", 100_000) + `"}}`
 	for name, test := range map[string]struct {
 		file   endless
@@ -94,6 +96,7 @@ func TestEndlessFilesAreRefusedCheaply(t *testing.T) {
 		}}, savedLimits, "32 deep"},
 		"one string":         {endless{pending: recordStart + `{"name":"`, piece: repeated("name")}, small, "record has more than 1 MiB"},
 		"too many, unsaid":   {endless{piece: func(n int) string { return spanRecord(n, 0, spans.RPC, "") }}, small, "more than 2000 spans"},
+		"no root":            {endless{piece: func(n int) string { return spanRecord(n, 0, spans.RPC, "") }}, fewUnstated, "1000 spans come before a root"},
 		"spans of long text": {endless{piece: func(n int) string { return spanRecord(n, 0, spans.RPC, longText) }}, small, "trace has more than 2 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -1,8 +1,8 @@
 package exporter
 
 import (
+	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -49,7 +49,7 @@ func read(r io.Reader, l limits, yield func(*spans.Trace) bool) error {
 	if err != nil {
 		return damaged(err)
 	}
-	records, index := &recordReader{meter: text, decoder: json.NewDecoder(text)}, newSpanIndex(l)
+	records, index := &recordReader{meter: text, text: bufio.NewReaderSize(text, meterStep)}, newSpanIndex(l)
 	for atEnd := false; !atEnd; {
 		data, err := records.next()
 		atEnd = errors.Is(err, io.EOF)
@@ -72,7 +72,7 @@ func read(r io.Reader, l limits, yield func(*spans.Trace) bool) error {
 				return nil
 			}
 		}
-		if err := l.checkSpans(len(index.spans)); err != nil {
+		if err := index.checkSize(); err != nil {
 			return err
 		}
 	}
@@ -81,8 +81,8 @@ func read(r io.Reader, l limits, yield func(*spans.Trace) bool) error {
 
 type recordReader struct {
 	meter         *meter
-	decoder       *json.Decoder
-	record        json.RawMessage // reused
+	text          *bufio.Reader
+	record        []byte // reused
 	number, empty int64
 }
 
@@ -90,7 +90,7 @@ type recordReader struct {
 func (r *recordReader) next() (data ptrace.Traces, err error) {
 	r.number++
 	r.meter.startRecord()
-	err = r.decoder.Decode(&r.record)
+	r.record, err = appendObject(r.record[:0], r.text)
 	switch _, isLimit := errors.AsType[limitError](err); {
 	case isLimit, errors.Is(err, io.EOF), errors.Is(err, textfile.ErrExpansion):
 		return data, err
