@@ -69,7 +69,7 @@ func (o Options) analyzeGroup(trace *spans.Trace) *Report {
 		Name: root.Name, Span: root.ID, Service: root.Service, LogLevel: main.LogLevel,
 		Start: root.Start, Duration: root.Duration(), Outcome: OutcomeOf(trace), Providers: providersOf(root),
 		Estate:  &Estate{Launcher: e.launcher},
-		Caveats: append(e.caveats(), caveats(root, detailOf(main.span))...), Warnings: root.Warnings(),
+		Caveats: append(e.caveats(main), caveats(root, detailOf(main.span))...), Warnings: root.Warnings(),
 	}
 	warned := map[string]bool{}
 	for _, w := range r.Warnings {

@@ -65,7 +65,13 @@ func (e *estate) findings(r *Report) (list []Finding) {
 	return list
 }
 
-func (e *estate) caveats() (list []string) {
+// caveats adds to those of the longest run, whose level the group is said to have.
+func (e *estate) caveats(longest *member) (list []string) {
+	quiet := slices.DeleteFunc(slices.Clone(e.members), func(m *member) bool { return m.isChore() || !detailOf(m.span).isBelowDebug() })
+	if len(quiet) > 0 && !detailOf(longest.span).isBelowDebug() {
+		list = append(list, fmt.Sprintf("The log of %s, the first in %s, is below DEBUG and has no API calls; TF_LOG=TRACE has.",
+			words.Count(len(quiet), "run"), quiet[0].unit))
+	}
 	untimed := slices.DeleteFunc(slices.Clone(e.members), func(m *member) bool { return !m.span.Attrs.Bool(spans.KeyTimesUnreliable) })
 	if len(untimed) > 0 {
 		list = append(list, fmt.Sprintf("The times of %s, the first in %s, cannot be relied on, so the length and the order may be wrong.",

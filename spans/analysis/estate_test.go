@@ -176,6 +176,16 @@ func TestCausesAreRankedByWhatTheWholeWouldSave(t *testing.T) {
 	}
 }
 
+func TestAGroupTellsOfRunsThatLoggedLess(t *testing.T) {
+	for level, want := range map[string]bool{"INFO": true, "DEBUG": false} {
+		runs := slices.Concat(applied("long", 0, 9), applied("short", 0, 1))
+		runs[len(runs)-1].Attrs.SetStr(spans.KeyLogLevel, level)
+		if got := strings.Join(Analyze(groupOf(runs)).Caveats, " "); strings.Contains(got, "1 run, the first in short, is below DEBUG") != want {
+			t.Errorf("%s: got %q", level, got)
+		}
+	}
+}
+
 func TestMarkOfAGroup(t *testing.T) {
 	group := groupOf(sampleEstate())
 	ids := group.Root.ID
