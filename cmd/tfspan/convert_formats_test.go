@@ -237,3 +237,19 @@ func TestConvertFormatMistakes(t *testing.T) {
 		}
 	}
 }
+
+func TestALogThatWasFilteredOnItsWayIsNotOverwritten(t *testing.T) {
+	log := gunzipFile(t, sampleApply)
+	lines := strings.SplitAfter(log, "\n")
+	for name, piped := range map[string][]string{"tail": lines[20:], "head": lines[:8], "grep": slices.Concat(lines[:2], lines[3:])} {
+		path := tempFile(t, "apply.log", log)
+		tfspanWithInput(strings.Join(piped, ""), "convert", "-", "-o", path).want(t, 1, "will not overwrite the input")
+		if readFile(t, path) != log {
+			t.Errorf("the log is lost after %s", name)
+		}
+	}
+	saved := filepath.Join(t.TempDir(), "apply.jsonl")
+	for range 2 {
+		tfspanWithInput(log, "convert", "-", "-o", saved).want(t, 0)
+	}
+}

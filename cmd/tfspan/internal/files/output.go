@@ -130,7 +130,7 @@ func (o Outputs) replaceFile(path string, old fs.FileInfo, write func(io.Writer)
 		}
 		return err
 	}
-	if o.inHead.isFrom(target) && !o.inHead.isFrom(tempPath) {
+	if o.inHead.isLost(target, tempPath) {
 		return fmt.Errorf("will not overwrite the input: %s holds what came from standard input", path)
 	}
 	return os.Rename(tempPath, target)
