@@ -106,6 +106,7 @@ aws_vpc.%: Still creating... [id=%, 10s elapsed]
 aws_vpc.%: Importing from ID "%"...
 aws_vpc.% (local-exec): Executing: ["/bin/sh" "-c" "%"]
   + password = "%"
+│ Error: %_prod.tfvars: permission denied
 │ Error: Invalid value for variable: %
 │   with module.%.aws_vpc.%,
 1 DEBUG provider.terraform-provider-aws: Locking "%"

@@ -90,7 +90,7 @@ func noteScrubbed(con *console.Console, s convert.Scrubbed, naming namingFlags) 
 	if naming.keyFile != "" {
 		key = "the key in " + naming.keyFile
 	}
-	con.Notef("%s\nDropped %s, all but the time of %s more, and every body, header value, query and variable.\n%s, under %s.\n"+
+	con.Notef("%s\nDropped %s, and every body, header value, query and variable. Of %s more, only the time is kept.\n%s, under %s.\n"+
 		"Providers, resource types, versions, regions and times are kept.",
 		kept, words.Count(s.Dropped, "record"), words.Number(s.Timed), names, key)
 }

@@ -161,6 +161,12 @@ func (a *addresses) resourceType(name string) string {
 	return name
 }
 
+// isKnownType reports whether the log has shown a name to be a resource type's.
+// In free text its shape is not enough, since a file's name can have that.
+func (a *addresses) isKnownType(name string) bool {
+	return typeShape.MatchString(name) && !slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool { return !a.typeWords[word] })
+}
+
 var pluginShape = regexp.MustCompile(`^[a-z][a-z0-9-]{0,63}$`)
 
 // pluginName keeps a provider's own name, with which its resource types begin.

@@ -158,7 +158,7 @@ func (s *Scrubber) origin(start *callStart, fields record.Fields) {
 	}
 	start.requestID = s.text(id)
 	start.add("tf_req_id", start.requestID)
-	if method := fields.Get("tf_rpc"); s.plugins.get(method, fixedMethod) != "" {
+	if method := fields.Get("tf_rpc"); s.methods.get(method, fixedMethod) != "" {
 		start.add("tf_rpc", method)
 	}
 	for _, key := range typeKeys {

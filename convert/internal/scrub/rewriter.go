@@ -87,13 +87,13 @@ func (r *rewriter) requestURL(url string) string {
 // made of fixed words: aws_iam_role.task, app-server, 6b7457b5-1bb7-….
 var namelike = regexp.MustCompile(`\b[0-9a-z]\w*([./-]\w+)+`)
 
-// Terraform's own words of that shape.
-var notNames = regexp.MustCompile(`^(i/o|(local|remote)-exec|non-exist[ea]nt|read-only|\d+\.\d+m?s)$`)
+// Terraform's and the clouds' own words of that shape.
+var notNames = regexp.MustCompile(`^(i/o|(local|remote)-exec|non-exist[ea]nt|read-only|(identity|resource)-based|[45]\d\d-[A-Z]\w+|[a-z]+\.[A-Z]\w+Client|\d+\.\d+m?s)$`)
 
 // summary is stricter than that of a trace, which shows addresses anyway.
 func (r *rewriter) summary(text string) string {
 	// aws_instance.web: Error launching source instance
-	if n := event.AddressLength(text); strings.Contains(text[:n], ".") && strings.HasPrefix(text[n:], ": ") && typeShape.MatchString(typeIn(text[:n])) {
+	if n := event.AddressLength(text); strings.Contains(text[:n], ".") && strings.HasPrefix(text[n:], ": ") && r.isKnownType(typeIn(text[:n])) {
 		return r.node(text[:n]) + ": " + r.summary(text[n+len(": "):])
 	}
 	return namelike.ReplaceAllStringFunc(r.secrets.Summary(text), func(word string) string {

@@ -22,8 +22,8 @@ type Scrubber struct {
 
 	run lastRun
 
-	fields         record.Fields
-	plugins, types cache
+	fields                  record.Fields
+	plugins, methods, types cache
 }
 
 // New returns a scrubber that calls emit with each line in order, as soon as it is

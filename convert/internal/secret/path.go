@@ -9,9 +9,6 @@ import (
 	"github.com/tfspan/tfspan/convert/internal/vocab"
 )
 
-// /auth/token/lookup/…, /api/webhooks/1234/…, /users/reset-password/…
-var credentialParent = regexp.MustCompile(`(?i)^([a-z_-]*(token|password)s?|secret|api[-_]?keys?|key|signature|sessions?|hooks|webhooks?)$`)
-
 // LockSuffix marks the object that the S3 backend locks with.
 const LockSuffix = ".tflock"
 
@@ -19,58 +16,89 @@ const LockSuffix = ".tflock"
 // as a name or an id, and below one such as "token" only the fixed words of an API.
 func (s *Scrubber) Path(path string) string {
 	segments := strings.Split(s.withoutHidden(path), "/")
-	belowCredential := false
+	var belowCredential, afterVerb, afterPlural bool
 	for i, segment := range segments {
+		name, _ := url.PathUnescape(segment) // empty if it is malformed
+		isFixed, isLabel := vocab.HasAll(name), labelsCredential(name)
+		var keep bool
 		switch {
-		case segment == "" || len(segment) < minKeyBytes && shape.IsNumber(segment):
-		case vocab.HasAll(segment):
-			belowCredential = belowCredential || credentialParent.MatchString(segment)
-		case belowCredential && !isCustomMethod(segment) || !isName(segment):
+		case segment == "", shape.IsNumber(name) && (len(name) <= maxIndexDigits || afterPlural && len(name) < minKeyBytes):
+			keep = true
+		case !belowCredential:
+			keep = isFixed || isName(name)
+		case afterVerb && i == len(segments)-1: // the value, whatever it is made of
+			keep = isCustomMethod(name)
+		default:
+			keep = isFixed || isCustomMethod(name)
+		}
+		if !keep {
 			segments[i] = Redacted
 			if strings.HasSuffix(segment, LockSuffix) {
 				segments[i] += LockSuffix
 			}
 		}
+		afterPlural = isFixed && strings.HasSuffix(name, "s")
+		afterVerb = belowCredential && isFixed && !isLabel && !afterPlural
+		belowCredential = belowCredential || isLabel
 	}
 	return short(strings.Join(segments, "/"))
+}
+
+// credentialLabel is narrower than credentialName, since "secrets" and "keys" are
+// followed by names, and a name such as "app-key" by the rest of a path.
+//
+//	/auth/token/lookup/…   /api/webhooks/1234/…   /users/reset-password/…   /accesstoken/…
+var credentialLabel = regexp.MustCompile(`(?i)^([a-z_-]*(token|pass(word|wd|phrase))s?|pwd|credentials?|` +
+	`(client[-_]?)?secret|(api|access|secret)[-_]?keys?|key|signature|sessions?|hooks|webhooks?)$`)
+
+// labelsCredential reports whether a segment says that a credential follows. One
+// of several words must be all fixed ones, or it is the name of something.
+func labelsCredential(name string) bool {
+	return credentialLabel.MatchString(name) && (vocab.HasAll(name) || !strings.ContainsAny(name, "_-"))
 }
 
 // isCustomMethod reports whether a segment is one of Google's such as "1:access".
 func isCustomMethod(segment string) bool {
 	object, method, _ := strings.Cut(segment, ":")
-	return (len(object) < 4 && shape.IsNumber(object) || vocab.Has(object)) && !credentialName.MatchString(object) && vocab.HasAll(method)
+	return (len(object) <= maxIndexDigits && shape.IsNumber(object) || vocab.Has(object)) && !credentialName.MatchString(object) && vocab.HasAll(method)
+}
+
+// isMethod reports whether text is several fixed words, as "setIamPolicy" is.
+func isMethod(text string) bool {
+	known, all := vocab.Count(text)
+	return all > 1 && known == all && shape.IsWord(text) && strings.ToLower(text[:1]) == text[:1]
 }
 
 const (
-	// minKeyBytes is the length from which a run of letters and digits can be told from a name.
-	minKeyBytes = 12
+	maxIndexDigits = 4
+	// These are the lengths from which random text can be told from a name, if it
+	// has digits and both cases, and otherwise.
+	minMixedKeyBytes, minKeyBytes = 8, 12
 	// maxIDBytes is the length of the longest hexadecimal part of an id: vpc-0a1b2c3d4e5f6a7b8.
 	maxIDBytes = 17
 	hexDigits  = "0123456789abcdef"
 )
 
-var (
-	// shop-east, ci@shop.example.com, acme/shop, app:setIamPolicy, $ref
-	nameShape = regexp.MustCompile(`^[\pL\pN_.~$*()', /-]*(?:@[\w.-]+)?(?::[\w.:/-]*)?$`)
-	uuids     = regexp.MustCompile(`[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}`)
-)
+// shop-east, ci@shop.example.com, acme/shop, app:setIamPolicy, $ref
+var nameShape = regexp.MustCompile(`^[\pL\pN_.~$*()', /-]*(?:@[\w.-]+)?(?::[\w.:/-]*)?$`)
 
-// isName reports whether a segment is shaped like a name and does not look random.
-func isName(segment string) bool {
-	name, err := url.PathUnescape(segment)
-	if err != nil || !nameShape.MatchString(name) {
+// isName reports whether an unescaped segment is shaped like a name and does not look random.
+func isName(name string) bool {
+	if name == "" || !nameShape.MatchString(name) {
 		return false
 	}
-	if label, _, ok := strings.Cut(name, ":"); ok && credentialParent.MatchString(label) && vocab.Has(label) {
+	// db_password:…, but not db-password:addVersion
+	if end := strings.IndexAny(name, ":,"); end > 0 && labelsCredential(name[:end]) && !isMethod(name[end+1:]) {
 		return false
 	}
 	if namespace, ok := strings.CutPrefix(name, "Microsoft."); ok && shape.IsWord(namespace) {
 		return true
 	}
-	if len(name) < minKeyBytes || shape.IsNumber(name) && len(name) <= 21 { // as long as Google's ids
+	isMixed := strings.ToLower(name) != name && strings.ToUpper(name) != name && strings.ContainsAny(name, "0123456789")
+	if len(name) < minMixedKeyBytes || len(name) < minKeyBytes && !isMixed || shape.IsNumber(name) && len(name) <= 21 { // as long as Google's ids
 		return true
 	}
-	parts := strings.FieldsFunc(uuids.ReplaceAllString(name, ""), func(r rune) bool { return r > 0x7f || !shape.IsAlnum(byte(r)) })
+	parts := strings.FieldsFunc(shape.UUID.ReplaceAllString(name, ""), func(r rune) bool { return r > 0x7f || !shape.IsAlnum(byte(r)) })
 	// One id may follow a word, as in "vpc-0a1b2c3d". A key can have "-" and "_"
 	// anywhere, so the other parts are judged together.
 	var odd, length int

@@ -28,15 +28,15 @@ type Scrubber struct {
 	hidden []string // the run's -var and -backend-config values, longest first
 }
 
-// {user="app", passwords=["open sesame"]}
-var innerString = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"`)
+// {user="app", passwords=["open sesame"], pin=48291377}
+var innerValue = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"|[=:,[] *(\d+)\b`)
 
 // Hide makes the scrubber replace a value wherever it stands, and likewise each
-// string inside it.
+// string and number inside it.
 func (s *Scrubber) Hide(value string) {
 	s.hide(value)
-	for _, m := range innerString.FindAllStringSubmatch(value, maxHidden) {
-		s.hide(m[1])
+	for _, m := range innerValue.FindAllStringSubmatch(value, maxHidden) {
+		s.hide(m[1] + m[2])
 	}
 }
 

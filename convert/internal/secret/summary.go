@@ -33,21 +33,25 @@ func (s *Scrubber) Summary(text string) string {
 // outcome is how a process ended, which alone is kept after a command line.
 var outcome = regexp.MustCompile(`^(?:exit (?:status|code):? \d{1,3}|exited with (?:status|code):? \d{1,3}|signal: (?:killed|terminated|interrupt|aborted|segmentation fault))\b[.,:]?`)
 
-// labelled matches the values that a label shows to be safe. Its group, if it
-// took part, is a code or a state, and must be mostly fixed words.
+// labelled matches the values that a label shows to be safe. Its groups are a
+// code, an operation or a state, and must be mostly fixed words.
 var labelled = regexp.MustCompile(`^\(?(?:` + strings.Join([]string{
 	// operation error IAM: CreateRole
 	`operation error [A-Z][A-Za-z0-9 ]{1,40}: [A-Z][A-Za-z0-9]+\b`,
 	// RequestID: 6b7457b5-1bb7-4ad4-a7c6-634ae20f15f7
 	`(?:RequestID|request id): [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b`,
-	// StatusCode=409   (status: 429)   (409 Conflict)
-	`(?:[sS]tatus(?:Code)?|[cC]ode|HTTP)[=: ] ?[1-5]\d\d\b`, `[45]\d\d ([A-Z][a-z]+)(?: [A-Z][a-z]+){0,3}\)`,
+	// compute.DisksClient#Delete   not authorized to perform: iam:PassRole
+	`([a-z]+)\.([A-Za-z]+Client)#([A-Za-z]+)`, `perform: ([a-z0-9]+):([A-Z][A-Za-z]+)`,
+	// StatusCode=409   (status: 429)   googleapi: Error 403   (409 Conflict)
+	`(?:[sS]tatus(?:Code)?|[cC]ode|HTTP|googleapi: Error)[=: ] ?(?:[1-5]\d\d|0)\b`, `[45]\d\d ([A-Z][a-z]+)(?: [A-Z][a-z]+){0,3}\)`,
 	// api error AccessDenied   Code="ResourceGroupNotFound"   code = Unavailable
 	`(?:api error |Code=|code = )(?:"([A-Za-z][\w.]+)"|([A-Za-z][\w.]+)\b(?: desc =)?)`,
+	// 404-NotAuthorizedOrNotFound   AADSTS700016   -- Original Error: Code=…
+	`[45]\d\d-([A-Z][A-Za-z]+)`, `AADSTS\d{5,7}`, `-- Original Error`,
 	// InvalidAMIID.Malformed: …
 	`([A-Z][A-Za-z.]+(?:Exception|Fault|Error|NotFound|Malformed|Exceeded|Denied)):`,
 	// to become 'available' (last state: 'creating', timeout: 40m0s)
-	`(?:become|(?:last )?state:?) '([A-Za-z_-]+)'`, `timeout: (?:\d{1,3}[hms]){1,3}\b`,
+	`(?:become|wanted target|(?:last )?state:?) '([A-Za-z_-]+)'`, `timeout: (?:\d{1,3}[hms]){1,3}\b`,
 }, "|") + `)\)?[.,:;]?`)
 
 // 3, 429, 1m30s, 1.5s
@@ -84,7 +88,7 @@ func (w *summaryWriter) take(text string) string {
 	word := strings.TrimRight(text[:n], ".,:;!?")
 	stop := text[len(word):min(n, len(word)+1)]
 	name, _, assigns := strings.Cut(word, "=")
-	isFlag := len(word) > 1 && word[0] == '-'
+	isFlag := len(word) > 1 && word[0] == '-' && !shape.IsNumber(word[1:])
 	switch {
 	case w.inCommand || isFlag:
 		w.inCommand = true
@@ -105,13 +109,13 @@ func (w *summaryWriter) take(text string) string {
 // safeLength returns the length of the labelled value at the start of text, or 0.
 func (w *summaryWriter) safeLength(text string) int {
 	m := outcome.FindStringSubmatch(text)
-	if m == nil && !w.inCommand && w.due != value {
+	if m == nil && !w.inCommand {
 		m = labelled.FindStringSubmatch(text)
 	}
 	if m == nil || len(m[0]) < len(text) && text[len(m[0])] != ' ' {
 		return 0
 	}
-	if known, all := vocab.Count(strings.Join(m[1:], "")); 2*known < all {
+	if known, all := vocab.Count(strings.Join(m[1:], ".")); 2*known < all {
 		return 0
 	}
 	return len(m[0])
@@ -157,16 +161,20 @@ func (w *summaryWriter) omit(stop string) { w.write(Redacted + stop) }
 // wordLength returns the length of text up to the first space outside quotes and
 // brackets. What is never closed goes on to the end.
 func wordLength(text string) int {
-	var quote byte
-	depth := 0
+	var (
+		quote   byte
+		escaped bool // the opening quote was, so the closing one is too
+		depth   int
+	)
 	for i := range len(text) {
+		afterBackslash := i > 0 && text[i-1] == '\\'
 		switch c := text[i]; {
 		case quote != 0:
-			if c == quote && (i+1 == len(text) || !shape.IsAlnum(text[i+1])) {
+			if c == quote && afterBackslash == escaped && (i+1 == len(text) || !shape.IsAlnum(text[i+1])) {
 				quote = 0
 			}
 		case c == '"' || c == '`' || c == '\'' && (i == 0 || !shape.IsAlnum(text[i-1])):
-			quote = c
+			quote, escaped = c, afterBackslash
 		case c == '(' || c == '[' || c == '{':
 			depth++
 		case c == ')' || c == ']' || c == '}':

@@ -43,11 +43,11 @@ func IsWord(s string) bool {
 		!strings.ContainsFunc(s, func(r rune) bool { return r > 0x7f || !IsAlnum(byte(r)) || IsDigit(byte(r)) })
 }
 
-// 5f0c2a9e-7b1d-4c3a-9e21-0d6b8f4a1c77
-var uuid = regexp.MustCompile(`^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}$`)
+// UUID matches one anywhere in a text: 5f0c2a9e-7b1d-4c3a-9e21-0d6b8f4a1c77.
+var UUID = regexp.MustCompile(`[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}`)
 
 // IsUUID reports whether s is one.
-func IsUUID(s string) bool { return len(s) == 36 && uuid.MatchString(s) }
+func IsUUID(s string) bool { return len(s) == 36 && UUID.MatchString(s) }
 
 // Number reads an integer, or returns 0. Core relays a plugin's numbers through
 // float64, so large ones have an exponent.
