@@ -36,8 +36,8 @@ found only with the --ui, --run and --timezone that the report was given.
 
 The lines are scrubbed as by "tfspan scrub", ready for a bug report, so the
 address too becomes a pseudonym unless --keep-names is given.`,
-		Example: `  tfspan show apply.log 'aws_sqs_queue.jobs["mail"]' --ui apply.out
-  tfspan show apply.log 5f0c2a9e7b1d4c3a --raw | less`,
+		Example: `  tfspan show apply.log 'module.service[0].aws_iam_role.task' --ui apply.out
+  tfspan show apply.log aws_dynamodb_table.orders --raw -o lines.txt`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 || args[1] == "" {
 				return errors.New(`name a LOG and one SUBJECT: a resource's address, or a span id from "tfspan report"`)
