@@ -37,8 +37,9 @@ type conversion struct {
 // An ended run is the facts of one, with its own output if that was apart.
 type ended struct {
 	*facts.Run
-	output     []event.Event
-	stopsShort bool // more than its log shows that it is cut off
+	output      []event.Event
+	lacksOutput bool // the file given as its output has none
+	stopsShort  bool // more than its log shows that it is cut off
 }
 
 // errDone stops a conversion that needs no more of the log.
@@ -174,6 +175,7 @@ func (c *conversion) withOutput(observed *facts.Run) (run ended, err error) {
 		}
 	} else if c.UI != nil && c.isFinal(c.runs+len(c.held)+1, observed.End.Last) {
 		run.output, err = c.readOutput(observed)
+		run.lacksOutput = len(run.output) == 0 && observed.Operations > 0 && c.Process == nil
 	}
 	return run, err
 }
@@ -199,6 +201,7 @@ func (c *conversion) release(atEnd bool) error {
 			invocation = &outline.Invocation{Start: p.Start.UnixNano(), End: p.End.UnixNano() + run.ClockShift(), ExitCode: p.ExitCode, Failed: p.Failed}
 		}
 		shape := outline.New(run.Run, run.output, invocation)
+		shape.Output.Empty = run.lacksOutput
 		if run.stopsShort {
 			shape.Unfinished, shape.LeftOpen = true, true
 		}

@@ -199,3 +199,17 @@ func TestPublicLogOfProviderLinesAndOutput(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAFileThatIsNoOutputGetsAWarning(t *testing.T) {
+	log := readFile(t, "../testdata/apply.log.gz")
+	for ui, want := range map[string]bool{"region = \"eu-west-1\"\n": true, "": true, readFile(t, "../testdata/apply.out"): false} {
+		for run, err := range convert.Runs(strings.NewReader(log), convert.Options{UI: strings.NewReader(ui)}) {
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := strings.Contains(fmt.Sprint(run.Warnings), "has no line of"); got != want {
+				t.Errorf("with %d bytes of output the warnings are %v", len(ui), run.Warnings)
+			}
+		}
+	}
+}

@@ -61,7 +61,7 @@ for standard input. To make one:
 			{trendCommand(std, con), "tfspan trend traces/"},
 		}},
 		{"Share evidence", []offer{
-			{showCommand(std, con), "tfspan show apply.log aws_db_instance.main"},
+			{showCommand(std, con), "tfspan show apply.log aws_dynamodb_table.orders"},
 			{scrubCommand(std, con), "tfspan scrub apply.log -o scrubbed.log"},
 		}},
 	})

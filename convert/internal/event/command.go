@@ -87,6 +87,10 @@ func readArgs(l *line, source argSource, args []string) *commandLine {
 			command.secrets = append(command.secrets, secret)
 		}
 	}
+	// import random_password.db ID
+	if command.Name == "import" && len(args) > 2 {
+		command.secrets = append(command.secrets, args[len(args)-1])
+	}
 	return command
 }
 

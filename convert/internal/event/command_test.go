@@ -10,6 +10,7 @@ func TestArgumentsFromEverySource(t *testing.T) {
 		parallelism int
 	}{
 		"typed":       {[]string{`CLI args: []string{"/bin/tofu", "apply", "--parallelism", "3", "--var=x=private gateway"}`}, "apply", 3},
+		"import":      {[]string{`CLI args: []string{"tofu", "import", "aws_vpc.a", "private gateway"}`}, "import", 0},
 		"chdir":       {[]string{`CLI args: []string{"tofu", "-chdir=plan", "state", "mv", "-var", "x=private gateway"}`}, "state mv", 0},
 		"chdir apart": {[]string{`CLI args: []string{"tofu", "--chdir", "plan", "init", "-backend-config=key=private gateway"}`}, "init", 0},
 		"variable":    {[]string{`CLI args: []string{"tofu", "plan"}`, `TF_CLI_ARGS_plan value: "-parallelism=4 -var 'x=private gateway'"`}, "plan", 4},

@@ -16,6 +16,7 @@ type OutputUse struct {
 	Present bool // some was given, or was mixed into the log
 	Foreign bool // what was given is of another run
 	GoesOn  bool // it is a plan's, and then an apply's, which was left out
+	Empty   bool // a file was given, and has none
 }
 
 // printedRun is Terraform's output, whether it was mixed into the log or came as

@@ -23,6 +23,9 @@ func warn(root *spans.Span, run *attribute.Run) {
 	if run.Output.Foreign {
 		note(first, "the output given with --ui is not of this run, and adds nothing to it; --run picks another")
 	}
+	if run.Output.Empty && !run.Unfinished {
+		note(first, "the file given with --ui has no line of a plan's or an apply's output, and adds nothing")
+	}
 	if run.Output.GoesOn {
 		note(first, "the output given with --ui goes on to an apply that is not of this run, so only its plan is used")
 	}
