@@ -174,8 +174,10 @@ func (c *conversion) withOutput(observed *facts.Run) (run ended, err error) {
 			run.output, err = c.decoder.Output(ui)
 		}
 	} else if c.UI != nil && c.isFinal(c.runs+len(c.held)+1, observed.End.Last) {
-		run.output, err = c.readOutput(observed)
-		run.lacksOutput = len(run.output) == 0 && observed.Operations > 0 && c.Process == nil
+		ui := &lookahead{file: c.UI}
+		n, _ := ui.peek().Read(make([]byte, 1)) // the error comes again
+		run.output, err = c.readOutput(ui.whole(), observed)
+		run.lacksOutput = n > 0 && len(run.output) == 0 && observed.Operations > 0 && c.Process == nil
 	}
 	return run, err
 }

@@ -27,8 +27,8 @@ func unwrapOutput(ui io.Reader) (plain io.Reader, wrapped estate.Output, err err
 }
 
 // readOutput reads [Options.UI] for a run.
-func (c *conversion) readOutput(run *facts.Run) ([]event.Event, error) {
-	ui, wrapped, err := unwrapOutput(c.UI)
+func (c *conversion) readOutput(file io.Reader, run *facts.Run) ([]event.Event, error) {
+	ui, wrapped, err := unwrapOutput(file)
 	if err != nil {
 		return nil, err
 	}

@@ -202,7 +202,7 @@ func TestPublicLogOfProviderLinesAndOutput(t *testing.T) {
 
 func TestAFileThatIsNoOutputGetsAWarning(t *testing.T) {
 	log := readFile(t, "../testdata/apply.log.gz")
-	for ui, want := range map[string]bool{"region = \"eu-west-1\"\n": true, "": true, readFile(t, "../testdata/apply.out"): false} {
+	for ui, want := range map[string]bool{"region = \"eu-west-1\"\n": true, "": false, readFile(t, "../testdata/apply.out"): false} {
 		for run, err := range convert.Runs(strings.NewReader(log), convert.Options{UI: strings.NewReader(ui)}) {
 			if err != nil {
 				t.Fatal(err)
