@@ -46,6 +46,10 @@ func groupOf(inv *estate.Invocation, members, others []*spans.Trace) []*spans.Tr
 		warn(questions[0].Line, "Terragrunt does not name the unit when it asks for outputs or a version, so %s of such runs is left out "+
 			"and counts as its own time; `tfspan run` keeps them", words.Duration(took))
 	}
+	if len(inv.Untimed) > 0 {
+		warn(inv.Untimed[0], "Terragrunt's JSON drops the times of the init that it runs in a dependency, so that is left out (%s) "+
+			"and counts as its own time; `tfspan run` keeps it", words.PlainCount(len(inv.Untimed), "run"))
+	}
 	if inv.Undated() {
 		warn(root.Line, "Terragrunt's console has no dates, so the runs are placed on %s in UTC; its --log-format json keeps them",
 			record.AssumedDate.Format(time.DateOnly))
@@ -70,12 +74,37 @@ func groupOf(inv *estate.Invocation, members, others []*spans.Trace) []*spans.Tr
 	switch {
 	case cut:
 		root.Timing = spans.Unfinished
+		keepGoing(root)
 	case !exact:
 		root.Timing = spans.Inferred
 	}
 	root.Failed = root.Failed || inv.Failed
 	group.Identify()
 	return traces
+}
+
+// keepGoing makes the runs that had not ended last until the console does. A unit
+// that hangs is silent while the others go on, and would otherwise seem the quickest.
+func keepGoing(group *spans.Span) {
+	later := map[string]bool{} // the units that have a later run
+	for _, run := range slices.Backward(group.Children) {
+		unit := run.Attrs.Str(spans.KeyUnit)
+		isOpen := run.Timing == spans.Unfinished && !later[unit] && !run.Failed && !run.Attrs.Bool(spans.KeyInterrupted) && isWork(&spans.Trace{Root: run})
+		later[unit] = true
+		if isOpen {
+			extend(run, group.End)
+		}
+	}
+}
+
+// extend moves the end of an unfinished span, and of what was still open in it.
+func extend(s *spans.Span, end time.Time) {
+	for _, child := range s.Children {
+		if child.Timing == spans.Unfinished && s.End.Sub(child.End) < time.Millisecond {
+			extend(child, end)
+		}
+	}
+	s.End = end
 }
 
 // titleOf names a group for the command that most of its time went to, which is

@@ -57,6 +57,9 @@ func TestAConsoleInEachFormatIsOneGroup(t *testing.T) {
 			if !warns(group, "no run for 1 of the 5 units") || (group.Trace.Root.Timing == spans.Logged) != (format == "pretty") {
 				t.Errorf("got a group that is %s, with %v", group.Trace.Root.Timing, group.Warnings)
 			}
+			if warns(group, "left out (2 runs)") != (format == "json") {
+				t.Errorf("only JSON drops the times of a dependency's init, but got %v", group.Warnings)
+			}
 			lines := linesOf(log)
 			for unit, run := range runsOf(t, group, "apply") {
 				if line := lines[run.Line-1]; !strings.Contains(line, "OpenTofu version") || !strings.Contains(line, unit) {
@@ -135,6 +138,34 @@ func TestACutConsoleIsNeverFinished(t *testing.T) {
 			if run.Timing != spans.Unfinished {
 				t.Errorf("%s: the apply of %s is %s before any has ended", format, unit, run.Timing)
 			}
+		}
+	}
+}
+
+func TestARunLastsUntilTheCutAndNoLongerThanItDid(t *testing.T) {
+	for _, name := range []string{"eight-units", "json", "pretty", "three-commands"} {
+		lines := strings.SplitAfter(fixture(t, "estate/"+name+".log.gz"), "\n")
+		ends := map[int]time.Time{} // by line
+		for _, group := range convertAll(t, strings.Join(lines, ""), convert.Options{}) {
+			for _, run := range group.Trace.Root.Children {
+				ends[run.Line] = run.End
+			}
+		}
+		for cut := len(lines) / 4; cut < len(lines); cut += len(lines) / 20 {
+			groups := convertAll(t, strings.Join(lines[:cut], ""), convert.Options{})
+			group := groups[len(groups)-1].Trace.Root
+			for _, run := range group.Children {
+				if end, ok := ends[run.Line]; ok && run.End.Sub(end) > time.Second {
+					t.Errorf("%s cut at line %d: the run of line %d ends %s late", name, cut, run.Line, run.End.Sub(end))
+				}
+			}
+		}
+	}
+	lines := strings.SplitAfter(fixture(t, "estate/eight-units.log.gz"), "\n")
+	audit := runsOf(t, convertOne(t, strings.Join(lines[:450], ""), ""), "apply")["audit"]
+	for s := range audit.All() {
+		if s.Timing == spans.Unfinished && s.Duration() < 7*time.Second || audit.Timing != spans.Unfinished {
+			t.Errorf("%s is %s after %s, although audit was silent for 7 s", s.Name, s.Timing, s.Duration())
 		}
 	}
 }

@@ -159,9 +159,17 @@ func (d *dealer) addLabelled(l *line) error {
 	if label == "." && d.inv.queue.root == "" && d.last != nil && isAbsolute(d.last.Label) {
 		d.inv.queue.root = d.last.Label
 	}
+	if l.IsChunk && strings.Contains(l.text, untimedRun) {
+		d.inv.Untimed = append(d.inv.Untimed, l.number)
+	}
 	d.quoting, d.working = false, true
 	return d.deal(label, l)
 }
+
+// Of the init before it reads a dependency's outputs, Terragrunt's JSON keeps no time.
+//
+//	"tf-command-args":["init"], "msg":"TF_LOG: CLI command args: []string{\"init\"}"}
+const untimedRun = `"msg":"TF_LOG: CLI command args: `
 
 // Only OpenTofu logs its working directory.
 //

@@ -14,6 +14,8 @@ type Invocation struct {
 	Concluded bool // Terragrunt printed its summary, or its last error
 	Failed    bool // it printed that error
 	Truncated bool // the gzip data ends early
+	// Untimed holds the line of each run whose times Terragrunt dropped.
+	Untimed []int
 
 	queue       queue
 	clock       clock
