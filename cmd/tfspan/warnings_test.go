@@ -63,7 +63,9 @@ func TestNothingRestsOnTimesBeyondRepair(t *testing.T) {
 		t.Error("the page does not say so")
 	}
 	compared := tfspan("compare", "--format", "json", sound, marked).want(t, 0, "nothing is comparable").stdout
-	if all := strings.Count(compared, `"verdict"`); all == 0 || strings.Count(compared, "times are unreliable") != all {
+	// One verdict is the whole comparison's, and each of the others has a reason.
+	parts := strings.Count(compared, `"verdict"`) - 1
+	if parts < 1 || !strings.Contains(compared, `"verdict": "inconclusive"`) || strings.Count(compared, `"reason": "a log's times are unreliable"`) != parts {
 		t.Errorf("got:\n%.2000s", compared)
 	}
 }
