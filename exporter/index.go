@@ -22,8 +22,10 @@ type spanIndex struct {
 	runs     []savedRun // in the file's order
 	stated   int        // the sum of their counts
 	taken    int
-	foreign  bool              // a span had no tfspan.kind
-	texts    map[string]string // one copy of each key and kind
+	foreign  bool // a span had no tfspan.kind
+	// texts holds one copy of each text that spans may share, as an attribute's value.
+	texts map[string]any
+	attrs spans.Attrs // reused for each span
 }
 
 // Runs under one traceparent share the trace id, but never a span id.
@@ -42,7 +44,7 @@ type savedRun struct {
 func newSpanIndex(l limits) *spanIndex {
 	return &spanIndex{
 		limits: l, spans: map[spanKey]*spans.Span{}, children: map[spanKey][]*spans.Span{},
-		links: map[*spans.Span][]spans.SpanID{}, texts: map[string]string{},
+		links: map[*spans.Span][]spans.SpanID{}, texts: map[string]any{},
 	}
 }
 
@@ -113,12 +115,13 @@ func (x *spanIndex) addSpan(from ptrace.Span, service spans.Service, resource sp
 func (x *spanIndex) span(from ptrace.Span) (s *spans.Span, count int) {
 	s = &spans.Span{
 		ID:     spans.SpanID(from.SpanID()),
-		Name:   from.Name(),
+		Name:   x.intern(from.Name()),
 		Start:  time.Unix(0, int64(from.StartTimestamp())).UTC(),
 		End:    time.Unix(0, int64(from.EndTimestamp())).UTC(),
 		Failed: from.Status().Code() == ptrace.StatusCodeError,
 		Error:  from.Status().Message(),
 	}
+	x.attrs = x.attrs[:0]
 	for key, value := range from.Attributes().All() {
 		switch key {
 		case spans.KeyKind:
@@ -132,9 +135,10 @@ func (x *spanIndex) span(from ptrace.Span) (s *spans.Span, count int) {
 		case keySpanCount:
 			count = max(0, int(value.Int()))
 		default:
-			s.Attrs = append(s.Attrs, x.attr(key, value))
+			x.attrs = append(x.attrs, x.attr(key, value))
 		}
 	}
+	s.Attrs = append(s.Attrs, x.attrs...) // with no room to spare
 	for _, link := range from.Links().All() {
 		x.links[s] = append(x.links[s], spans.SpanID(link.SpanID()))
 	}
@@ -149,16 +153,28 @@ func (x *spanIndex) attr(key string, value pcommon.Value) spans.Attr {
 	case pcommon.ValueTypeBool:
 		return spans.Attr{Key: key, Value: value.Bool()}
 	default:
-		return spans.Attr{Key: key, Value: value.AsString()}
+		return spans.Attr{Key: key, Value: x.shared(value.AsString())}
 	}
 }
 
-func (x *spanIndex) intern(text string) string {
+// maxTexts bounds what is spent on texts that never come again, such as request ids.
+const maxTexts = 1 << 14
+
+func (x *spanIndex) shared(text string) any {
 	if known, ok := x.texts[text]; ok {
 		return known
 	}
-	x.texts[text] = text
-	return text
+	if len(x.texts) == maxTexts {
+		clear(x.texts)
+	}
+	var value any = text
+	x.texts[text] = value
+	return value
+}
+
+func (x *spanIndex) intern(text string) string {
+	known, _ := x.shared(text).(string)
+	return known
 }
 
 // take removes and returns the first run, or nil if there is none or the rest
@@ -187,6 +203,7 @@ func (x *spanIndex) take(atEnd bool) (*spans.Trace, error) {
 	x.release(t)
 	x.runs[0] = savedRun{}
 	x.runs = x.runs[1:]
+	clear(x.texts)
 	x.stated -= count
 	x.taken++
 	t.Sort()
