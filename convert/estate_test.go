@@ -74,7 +74,7 @@ func TestAConsoleInEachFormatIsOneGroup(t *testing.T) {
 			want := withoutLines(dump([]*convert.Run{group}))
 			for name, saved := range map[string]string{
 				"no colour": colours.ReplaceAllString(log, ""), "CRLF": strings.ReplaceAll(log, "\n", "\r\n"), "gzip": gzipped(log),
-				"GitHub": forms["github-actions"](log), "GitHub's CLI": forms["github-cli"](log),
+				"GitHub": forms["github-actions"](log), "GitHub's CLI": forms["github-cli"](log), "CR": strings.ReplaceAll(log, "\n", "\r"),
 			} {
 				if got := withoutLines(dump(convertAll(t, saved, convert.Options{}))); got != want {
 					t.Errorf("%s gave:\n%.3000s", name, got)

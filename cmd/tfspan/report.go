@@ -31,7 +31,7 @@ the critical path across them.
 On a log that is still growing, it says what Terraform is waiting for; "tfspan
 watch" keeps saying so.`,
 		Example: `  tfspan report apply.log
-  tfspan report apply.log --only aws_dynamodb_table.orders
+  tfspan report apply.log --only module.service
   tfspan report apply.log --max-duration 10m --fail-on throttling,lock_wait
   tfspan report --join pipeline init.log plan.log apply.log
   tfspan report plan.log --run last --format markdown >> "$GITHUB_STEP_SUMMARY"`,

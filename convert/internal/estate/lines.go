@@ -7,6 +7,7 @@ package estate
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"path"
@@ -41,11 +42,22 @@ func newScanner(file io.Reader, maxLine int) *scanner {
 	text, err := textfile.Open(file)
 	s := &scanner{lines: bufio.NewScanner(text), err: err}
 	s.lines.Buffer(make([]byte, 64<<10), maxLine)
+	lineEnd := byte('\n')
 	s.lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		n, token, err := bufio.ScanLines(data, atEOF)
-		s.cut = n > 0 && data[n-1] != '\n'
+		end := bytes.IndexByte(data, lineEnd)
+		if end < 0 && s.bytes == 0 && (atEOF || len(data) >= maxLine) { // the file has no line feed
+			lineEnd, end = '\r', bytes.IndexByte(data, '\r')
+		}
+		if end < 0 && (!atEOF || len(data) == 0) {
+			return 0, nil, nil
+		}
+		s.cut = end < 0
+		if s.cut {
+			end = len(data)
+		}
+		n := min(end+1, len(data))
 		s.bytes += int64(n)
-		return n, token, err
+		return n, data[:end], nil
 	})
 	return s
 }
