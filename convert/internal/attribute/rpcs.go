@@ -2,6 +2,7 @@ package attribute
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -34,7 +35,8 @@ func matchRPCs(run *outline.Run, p *outline.Phase, names func() *directory, rpcs
 		}
 	}
 	owners := make([]rpcOwner, len(rpcs))
-	for key, group := range groups {
+	inParallel(slices.Collect(maps.Keys(groups)), func(key groupKey) {
+		group := groups[key]
 		slices.SortStableFunc(group, func(a, b int) int { return cmp.Compare(rpcs[a].Start.Time, rpcs[b].Start.Time) })
 		m := rpcMatcher{names: names, listed: listsInstances(run, p, key.method)}
 		for _, i := range group {
@@ -46,7 +48,7 @@ func matchRPCs(run *outline.Run, p *outline.Phase, names func() *directory, rpcs
 		for k, owner := range m.match() {
 			owners[group[k]] = owner
 		}
-	}
+	})
 	return owners
 }
 

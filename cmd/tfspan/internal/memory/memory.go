@@ -15,7 +15,7 @@ import (
 
 const (
 	// leastRoom is what a heap of any size may grow by.
-	leastRoom = 32 << 20
+	leastRoom = 16 << 20
 	// budget keeps the process, with its code, under 256 MB.
 	budget = 222 << 20
 	// A live heap past this would be collected all the time to keep to the budget.
