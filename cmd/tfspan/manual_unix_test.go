@@ -54,7 +54,7 @@ func examples(t *testing.T) map[string]string {
 var standIns = map[string]string{
 	"tfspan":     `"$SELF" ` + asTfspan + ` "$@" || [ $? = 3 ]`,
 	"go":         `[ "$1 $2" != "run ./cmd/tfspan" ] || { shift 2 && exec tfspan "$@"; }`,
-	"terraform":  `[ -z "$TF_LOG_PATH" ] || cat "$SAMPLE.log" >> "$TF_LOG_PATH"; cat "$SAMPLE.out"`,
+	"terraform":  `[ -z "$TF_LOG$TF_LOG_PATH" ] || cat "$SAMPLE.log" >> "${TF_LOG_PATH:-/dev/stderr}"; cat "$SAMPLE.out"`,
 	"tofu":       `exec terraform "$@"`,
 	"terragrunt": `mkdir -p network && cd network && exec tofu apply`,
 	"deploy.sh":  `exec terraform apply`,
