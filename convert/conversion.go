@@ -54,7 +54,7 @@ func failure(err error) error {
 }
 
 func newConversion(p picker) *conversion {
-	return &conversion{picker: p, decoder: event.NewDecoder(p.Timezone), run: facts.NewRun(nil), build: tree.Build}
+	return &conversion{picker: p, decoder: event.NewDecoder(p.Timezone), run: facts.NewRun(nil), build: tree.Consume}
 }
 
 func (c *conversion) add(record *event.Parsed) error { return c.addEvents(c.decoder.Decode(record)) }

@@ -134,6 +134,7 @@ func (s *Stream) snapshot(ui io.Reader, simplify func(*conversion)) (run *Run, e
 	}
 	c, parser := *s.conversion, s.parser
 	c.decoder, c.run = c.decoder.Clone(), c.run.Clone()
+	c.build = tree.Build // it shares events, and the runs that are held, with the stream
 	simplify(&c)
 	c.Run, c.UI, c.Process = LastRun, ui, nil
 	c.yield = func(last *Run) bool {

@@ -169,3 +169,25 @@ func TestAGlanceShowsThePhaseInProgressAsASnapshotDoes(t *testing.T) {
 		}
 	}
 }
+
+// An unfinished run is held until a later one shows whether they were interleaved.
+func TestSnapshotsTakeNothingFromARunThatIsHeld(t *testing.T) {
+	first, _, _ := generate(t, loggen.Config{Resources: 2, Quiet: true})
+	cut := strings.LastIndex(first, "Served request")
+	log := first[:strings.LastIndexByte(first[:cut], '\n')+1] + readFile(t, "../testdata/runs/interleaved.log")
+	stream := convert.NewStream(convert.Options{})
+	for line := range strings.Lines(log) {
+		if _, err := io.WriteString(stream, line); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := stream.Snapshot(nil); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := stream.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(dump(convertAll(t, log, convert.Options{})), dump(stream.Ended())); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}

@@ -13,8 +13,8 @@ func (r *Run) ReleaseCalls() {
 // ReleaseCalls lets go of the resource's RPCs and calls.
 func (r *Resource) ReleaseCalls() { r.RPCs, r.Calls, r.chief = nil, nil, nil }
 
-// Release lets go of a phase's resources.
-func (r *Run) Release(p *Phase) {
+// Release lets go of the phase's resources.
+func (p *Phase) Release() {
 	p.Resources = nil
-	r.Run.Release(p.Phase)
+	p.Phase.Release()
 }

@@ -2,7 +2,6 @@ package attribute
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -35,8 +34,7 @@ func matchRPCs(run *outline.Run, p *outline.Phase, names func() *directory, rpcs
 		}
 	}
 	owners := make([]rpcOwner, len(rpcs))
-	inParallel(slices.Collect(maps.Keys(groups)), func(key groupKey) {
-		group := groups[key]
+	for key, group := range groups {
 		slices.SortStableFunc(group, func(a, b int) int { return cmp.Compare(rpcs[a].Start.Time, rpcs[b].Start.Time) })
 		m := rpcMatcher{names: names, listed: listsInstances(run, p, key.method)}
 		for _, i := range group {
@@ -48,7 +46,7 @@ func matchRPCs(run *outline.Run, p *outline.Phase, names func() *directory, rpcs
 		for k, owner := range m.match() {
 			owners[group[k]] = owner
 		}
-	})
+	}
 	return owners
 }
 

@@ -76,11 +76,6 @@ func New(observed *facts.Run, output []event.Event, invocation *Invocation) *Run
 // Last returns the last phase.
 func (r *Run) Last() *Phase { return r.Phases[len(r.Phases)-1] }
 
-// Release lets go of a phase's resources, for a caller that is done with them.
-func (r *Run) Release(p *Phase) {
-	p.Phase, p.Resources, p.byAddress = r.Facts.ReleaseWalk(p.Index), nil, nil
-}
-
 // PhaseAt returns the phase that holds a line.
 func (r *Run) PhaseAt(line int32) *Phase {
 	after := sort.Search(len(r.Phases), func(i int) bool { return r.Phases[i].Start.Line > line })

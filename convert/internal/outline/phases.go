@@ -70,3 +70,9 @@ func (p *Phase) ConfigOf(r *Resource) facts.Config { return p.Configs[p.Served[r
 
 // PluginOf returns the likely name of the binary that serves a resource.
 func (p *Phase) PluginOf(r *Resource) string { return cmp.Or(p.ConfigOf(r).Node, r.Node).Plugin() }
+
+// Release lets go of the phase's resources and graph, for a caller that is done with them.
+func (p *Phase) Release() {
+	p.ReleaseGraph()
+	p.Resources, p.byAddress = nil, nil
+}

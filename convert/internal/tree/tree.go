@@ -14,18 +14,19 @@ import (
 	"github.com/tfspan/tfspan/spans"
 )
 
-// Build returns the run's trace. It empties the run as it goes, since a large
-// one takes as much memory as its trace.
-func Build(run *attribute.Run) *spans.Trace {
+// Build returns the run's trace.
+func Build(run *attribute.Run) *spans.Trace { return newBuilder(run).buildAll() }
+
+// Consume is [Build] for a caller that alone has the run and its facts. It empties
+// them as it goes, since a large run takes as much memory as its trace.
+func Consume(run *attribute.Run) *spans.Trace {
 	b := newBuilder(run)
 	b.consumes = true
-	trace := b.build(run.Phases)
-	trace.Identify()
-	return trace
+	return b.buildAll()
 }
 
 // Sketch is [Build] with no ids, and with the resources, RPCs and calls of only
-// the last phase. It leaves the run as it is.
+// the last phase.
 func Sketch(run *attribute.Run) *spans.Trace {
 	return newBuilder(run).build(run.Phases[len(run.Phases)-1:])
 }
@@ -35,6 +36,12 @@ func newBuilder(run *attribute.Run) *builder {
 		run: run, root: runSpan(run.Run), processes: map[*outline.Process]*spans.Span{},
 		values: values{}, rpcNames: map[[2]string]string{},
 	}
+}
+
+func (b *builder) buildAll() *spans.Trace {
+	trace := b.build(b.run.Phases)
+	trace.Identify()
+	return trace
 }
 
 func (b *builder) build(detailed []*attribute.Phase) *spans.Trace {
@@ -87,7 +94,7 @@ func (b *builder) finishEarly(p *attribute.Phase, resources spanByResource) {
 	}
 	link(p.Phase, resources)
 	if b.consumes {
-		b.run.Release(p)
+		p.Release()
 	}
 }
 

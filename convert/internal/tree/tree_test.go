@@ -73,12 +73,11 @@ func applying(observed *facts.Phase, resources ...*attribute.Resource) *attribut
 
 func resourceSpans(t *testing.T, run *attribute.Run) []*spans.Span {
 	t.Helper()
-	trace := Sketch(run)
-	trace.Identify()
+	trace := Build(run)
 	if err := trace.Validate(); err != nil {
 		t.Fatal(err)
 	}
-	if again := Sketch(run); again.Dump() != trace.Dump() {
+	if again := Build(run); again.ID != trace.ID {
 		t.Errorf("building again gave:\n%s", again.Dump())
 	}
 	return trace.Root.Children[0].Children
@@ -106,7 +105,7 @@ func TestResourceLinksToWhatItWaitedFor(t *testing.T) {
 func TestInterleavedRunsLeaveNothingCertain(t *testing.T) {
 	run := applying(&facts.Phase{}, changing("a", 10, call(20, 30, write, ok)))
 	run.Facts.MixedAt = 5
-	warnings := Sketch(run).Root.Warnings()
+	warnings := Build(run).Root.Warnings()
 	if s := resourceSpans(t, run)[0]; s.Match != spans.Guess || s.Children[0].Match != spans.Guess || warnings[0].Line != 5 {
 		t.Errorf("got %+v with %v", s, warnings)
 	}

@@ -18,8 +18,9 @@ const (
 	leastRoom = 16 << 20
 	// budget keeps the process, with its code, under 256 MB.
 	budget = 222 << 20
-	// A live heap past this would be collected all the time to keep to the budget.
-	largestInBudget = 200 << 20
+	// A live heap past this cannot keep to the budget. Near it the collector takes
+	// up to half of the time. The figure counts what is made during a collection.
+	largestInBudget = 216 << 20
 	// The collector counts a smaller heap than this as this.
 	smallestHeap = 4 << 20
 )
