@@ -34,7 +34,7 @@ func examples(t *testing.T) map[string]string {
 	all := map[string]string{}
 	for _, page := range manualPages(t) {
 		for i, m := range shellBlock.FindAllStringSubmatch(readFile(t, page), -1) {
-			if strings.Contains(m[1], "tfspan ") && !strings.Contains(m[1], "-run ") {
+			if strings.Contains(m[1], "tfspan ") && !strings.Contains(m[1], " -run ") {
 				all[fmt.Sprintf("%s/%d", filepath.Base(page), i+1)] = m[1]
 			}
 		}
