@@ -83,6 +83,13 @@ func noteScrubbed(con *console.Console, s convert.Scrubbed, naming namingFlags) 
 	if s.Output > 0 {
 		kept += ", and " + words.Count(s.Output, "line") + " of Terraform's output"
 	}
+	dropped := "every body, header value, query and variable."
+	if s.Dropped > 0 {
+		dropped = words.Count(s.Dropped, "record") + ", and " + dropped
+	}
+	if s.Timed > 0 {
+		dropped += " Of " + words.Count(s.Timed, "other record") + ", only the time is kept."
+	}
 	names, key := "Names, ids, keys and hosts are pseudonyms", "a random key that was not saved"
 	if naming.keepNames {
 		names = "Resource addresses are as they were; other names, ids and hosts are pseudonyms"
@@ -90,7 +97,5 @@ func noteScrubbed(con *console.Console, s convert.Scrubbed, naming namingFlags) 
 	if naming.keyFile != "" {
 		key = "the key in " + naming.keyFile
 	}
-	con.Notef("%s\nDropped %s, and every body, header value, query and variable. Of %s more, only the time is kept.\n%s, under %s.\n"+
-		"Providers, resource types, versions, regions and times are kept.",
-		kept, words.Count(s.Dropped, "record"), words.Number(s.Timed), names, key)
+	con.Notef("%s\nDropped %s\n%s, under %s.\nProviders, resource types, versions, regions and times are kept.", kept, dropped, names, key)
 }

@@ -10,7 +10,7 @@ import (
 const azureLog = "../../testdata/dialects/azurerm.log"
 
 func TestScrubSaysWhatItDid(t *testing.T) {
-	got := tfspan("scrub", azureLog).want(t, 0, "kept ", "API calls", "Dropped ", "a random key")
+	got := tfspan("scrub", azureLog).want(t, 0, "kept ", "API calls", "query and variable.\n", "Dropped every body", "a random key")
 	if strings.Contains(got.stdout, "CANARY") || strings.Contains(got.stdout, "azurerm_virtual_network.main") || !strings.Contains(got.stdout, "Terraform version") {
 		t.Errorf("got:\n%s", got.stdout)
 	}
@@ -18,6 +18,14 @@ func TestScrubSaysWhatItDid(t *testing.T) {
 	if kept := tfspan("scrub", azureLog, "--keep-names").want(t, 0, "as they were"); !strings.Contains(kept.stdout, "azurerm_virtual_network.main") {
 		t.Errorf("got:\n%s", kept.stdout)
 	}
+}
+
+func TestScrubCountsWhatItLeftOut(t *testing.T) {
+	log := "2026-01-01T10:00:00.000Z [INFO]  Terraform version: 1.9.0\n" +
+		"2026-01-01T10:00:00.010Z [INFO]  an unknown line\n" +
+		"2026-01-01T10:00:00.020Z [INFO]  another\n" +
+		"2026-01-01T10:00:00.030Z [INFO]  the last, whose time ends the run\n"
+	tfspanWithInput(log, "scrub", "-").want(t, 0, "kept 1 record,", "Dropped 2 records, and every body", "Of 1 other record, only the time is kept.")
 }
 
 func TestScrubWithAKeyFileIsRepeatable(t *testing.T) {
