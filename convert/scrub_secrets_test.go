@@ -128,7 +128,7 @@ func userLog(word string) string {
 func TestNoUserTextSurvivesScrubbing(t *testing.T) {
 	for _, word := range ordinary {
 		log := userLog(word)
-		for line := range strings.Lines(scrubLog(t, log, log, convert.ScrubOptions{})) {
+		for line := range strings.Lines(scrubLog(t, log, log, convert.ScrubOptions{Key: scrubKey})) {
 			if planted.MatchString(line) || strings.Contains(line, "123456789012") || strings.Contains(line, "10.1.2.3") {
 				t.Errorf("%s survives in: %s", word, line)
 			}
@@ -139,7 +139,7 @@ func TestNoUserTextSurvivesScrubbing(t *testing.T) {
 func TestNameThatIsAFixedWordGetsAPseudonym(t *testing.T) {
 	// Only its place tells it from Terraform's own words, so it can stay in an
 	// error's prose and where a path has a word of the API.
-	for line := range strings.Lines(scrubLog(t, userLog("bastion"), "", convert.ScrubOptions{})) {
+	for line := range strings.Lines(scrubLog(t, userLog("bastion"), "", convert.ScrubOptions{Key: scrubKey})) {
 		if strings.Contains(line, "bastion") && !regexp.MustCompile(`(error: creating|variable:|no bucket|dial) bastion|windows\.net/bastion`).MatchString(line) {
 			t.Errorf("it survives in: %s", line)
 		}

@@ -134,7 +134,7 @@ func TestScrubbedCutLogStaysCut(t *testing.T) {
 	log := fixture(t, "dialects/azurerm-per-line.log")
 	for end := len(log) / 4; end < len(log); end += 331 {
 		want := likenessOf(convertAll(t, log[:end], convert.Options{}), false)
-		if diff := want.diff(likenessOf(convertAll(t, scrubLog(t, log[:end], "", convert.ScrubOptions{}), convert.Options{}), false)); diff != "" {
+		if diff := want.diff(likenessOf(convertAll(t, scrubLog(t, log[:end], "", convert.ScrubOptions{Key: scrubKey}), convert.Options{}), false)); diff != "" {
 			t.Errorf("cut after %q:\n%s", log[end-40:end], diff)
 		}
 	}
@@ -152,7 +152,7 @@ func TestOnlyAKeyMakesPseudonymsAgain(t *testing.T) {
 func TestEverySavedFormIsScrubbedAlike(t *testing.T) {
 	var want likeness
 	for i, name := range fixtures(t, "forms") {
-		got := likenessOf(convertAll(t, scrubLog(t, fixture(t, name), "", convert.ScrubOptions{}), convert.Options{}), false)
+		got := likenessOf(convertAll(t, scrubLog(t, fixture(t, name), "", convert.ScrubOptions{Key: scrubKey}), convert.Options{}), false)
 		if i == 0 {
 			want = likenessOf(convertAll(t, fixture(t, name), convert.Options{}), false)
 		}
@@ -219,7 +219,7 @@ func TestOutputThatTerragruntWrappedIsScrubbedToo(t *testing.T) {
 		}
 	}
 	want := likenessOf(convertAll(t, log.String(), convert.Options{UI: strings.NewReader(output.String())}), false)
-	scrubbed := scrubLog(t, log.String(), output.String(), convert.ScrubOptions{})
+	scrubbed := scrubLog(t, log.String(), output.String(), convert.ScrubOptions{Key: scrubKey})
 	if diff := want.diff(likenessOf(convertAll(t, scrubbed, convert.Options{}), false)); diff != "" || strings.Contains(scrubbed, "network") {
 		t.Errorf("%s\n%s", diff, scrubbed[:500])
 	}
@@ -234,8 +234,23 @@ func TestScrubbedLogHasTheSameRepairs(t *testing.T) {
 		"run in run": log[:half+60] + log,
 	} {
 		want := likenessOf(convertAll(t, damaged, convert.Options{}), false)
-		if diff := want.diff(likenessOf(convertAll(t, scrubLog(t, damaged, "", convert.ScrubOptions{}), convert.Options{}), false)); diff != "" {
+		if diff := want.diff(likenessOf(convertAll(t, scrubLog(t, damaged, "", convert.ScrubOptions{Key: scrubKey}), convert.Options{}), false)); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)
+		}
+	}
+}
+
+func TestNameThatReadsLikeTheLogChangesNothing(t *testing.T) {
+	log := fixture(t, "dialects/azurerm-per-line.log")
+	log = log[:len(log)/4] // before a response can say what the change was
+	want := likenessOf(convertAll(t, log, convert.Options{}), false)
+	for _, name := range []string{"eval", "retrieval", "err", "error", "http", "vertex", "module", "data", "provider"} {
+		renamed := strings.ReplaceAll(log, "azurerm_resource_group.east", "azurerm_resource_group."+name)
+		scrubbed := scrubLog(t, renamed, "", convert.ScrubOptions{Key: scrubKey, KeepNames: true})
+		for form, text := range map[string]string{"as written": renamed, "scrubbed": scrubbed} {
+			if diff := want.diff(likenessOf(convertAll(t, text, convert.Options{}), false)); diff != "" {
+				t.Errorf("%s, %s:\n%s", name, form, diff)
+			}
 		}
 	}
 }

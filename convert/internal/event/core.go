@@ -54,7 +54,7 @@ func coreLine(l *line) Event {
 	if path, ok := strings.CutSuffix(text, ": plugin process exited"); ok {
 		return oldPluginExit(l, path)
 	}
-	if _, rest, ok := strings.Cut(text, "eval: "); ok {
+	if _, rest, ok := strings.Cut(text, "eval: "); ok && l.rec.Level == record.Error {
 		return evalError(l, rest)
 	}
 	return applyingLine(l, text)

@@ -1,10 +1,6 @@
 package event
 
-import (
-	"strings"
-
-	"github.com/tfspan/tfspan/convert/internal/record"
-)
+import "strings"
 
 var graphPatterns = []corePattern{
 	{"vertex ", vertexLine},
@@ -89,7 +85,7 @@ func evalTreeLine(l *line, text string) Event {
 //	<root>: eval: *terraform.EvalApplyPost, err: rpc error: code = Unavailable
 func evalError(l *line, text string) Event {
 	_, message, ok := strings.Cut(text, ", err: ")
-	if !ok || l.rec.Level != record.Error || message == "early exit" || strings.HasSuffix(message, "Errors: []") {
+	if !ok || message == "early exit" || strings.HasSuffix(message, "Errors: []") {
 		return nil
 	}
 	// 1 error(s) occurred:

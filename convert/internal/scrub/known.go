@@ -122,8 +122,10 @@ var nameFirstForms = newForms(
 	`{address}: applying the planned {word}| change`,
 	`{node}: applying the planned {word}| change`,
 	`{binary}: plugin process exited`,
-	`{_}eval: {gotype}, err: {error}`,
 )
+
+// evalErrorForms are the errors of a release before 0.14.
+var evalErrorForms = newForms(`{_}eval: {gotype}, err: {error}`)
 
 // retryForms are the lines of go-retryablehttp.
 var retryForms = newForms(

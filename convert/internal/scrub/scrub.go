@@ -130,7 +130,7 @@ func (s *Scrubber) coreLine(l *Line, rec *record.Record) {
 	case ok || rec.Level == record.Trace && !isRequestLine(text):
 	case isRequestLine(text):
 		message, _ = s.rewrite(retryForms, text, false)
-	case strings.Contains(text, "eval: "):
+	case rec.Level == record.Error && strings.Contains(text, "eval: "):
 		message = s.evalError(rec)
 	default:
 		message, _ = s.rewrite(nameFirstForms, text, false)
@@ -150,14 +150,14 @@ func isRequestLine(text string) bool {
 func (s *Scrubber) evalError(rec *record.Record) string {
 	text := rec.Head()
 	before, problem, _ := strings.Cut(text, ", err: ")
-	if rec.Level != record.Error || problem == "early exit" || strings.HasSuffix(problem, "Errors: []") {
+	if problem == "early exit" || strings.HasSuffix(problem, "Errors: []") {
 		return ""
 	}
 	if _, first, listed := strings.Cut(rec.Text, "\n* "); listed && strings.HasSuffix(problem, "occurred:") {
 		first, _, _ = strings.Cut(first, "\n")
 		text = before + ", err: " + first
 	}
-	message, _ := s.rewrite(nameFirstForms, text, false)
+	message, _ := s.rewrite(evalErrorForms, text, false)
 	return message
 }
 
