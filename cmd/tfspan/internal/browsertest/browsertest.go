@@ -6,7 +6,7 @@ import "github.com/chromedp/chromedp/kb"
 
 // A Browser has one tab. It lasts until the context that started it is done, or until Close.
 type Browser interface {
-	// Open goes to an address and waits for its page to load.
+	// Open goes to the address of another document and waits for it to load.
 	Open(url string) error
 	Reload() error
 	// Back returns to the page before, which must be another document.

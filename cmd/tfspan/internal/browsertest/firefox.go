@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"golang.org/x/net/websocket"
 )
@@ -129,16 +130,38 @@ func (f *firefox) Close() {
 	f.close()
 }
 
+// leave sends a command that goes to another document, and waits for that to load.
+// Firefox's own wait ends early if the old page writes to its history meanwhile.
+func (f *firefox) leave(method string, params object) error {
+	old, err := f.Eval(`String(performance.timeOrigin)`)
+	if err == nil {
+		err = f.call(method, params, nil)
+	}
+	if err != nil {
+		return err
+	}
+	// A blank document can stand between the two.
+	hasArrived := fmt.Sprintf(`String(performance.timeOrigin !== %s && document.readyState === 'complete' && (%t || location.href !== 'about:blank'))`,
+		old, params["url"] == "about:blank")
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		// This fails while one document gives way to the next.
+		if arrived, err := f.Eval(hasArrived); err == nil && arrived == "true" {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s: no other document has loaded", method)
+}
+
 func (f *firefox) Open(url string) error {
-	return f.call("browsingContext.navigate", object{"context": f.tab, "url": url, "wait": "complete"}, nil)
+	return f.leave("browsingContext.navigate", object{"context": f.tab, "url": url, "wait": "complete"})
 }
 
 func (f *firefox) Reload() error {
-	return f.call("browsingContext.reload", object{"context": f.tab, "wait": "complete"}, nil)
+	return f.leave("browsingContext.reload", object{"context": f.tab, "wait": "complete"})
 }
 
 func (f *firefox) Back() error {
-	return f.call("browsingContext.traverseHistory", object{"context": f.tab, "delta": -1}, nil)
+	return f.leave("browsingContext.traverseHistory", object{"context": f.tab, "delta": -1})
 }
 
 func (f *firefox) Resize(width, height int) error {
