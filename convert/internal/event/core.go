@@ -54,8 +54,8 @@ func coreLine(l *line) Event {
 	if path, ok := strings.CutSuffix(text, ": plugin process exited"); ok {
 		return oldPluginExit(l, path)
 	}
-	if _, rest, ok := strings.Cut(text, "eval: "); ok && l.rec.Level == record.Error {
-		return evalError(l, rest)
+	if _, message, ok := CutEvalError(l.rec); ok {
+		return evalError(l, message)
 	}
 	return applyingLine(l, text)
 }

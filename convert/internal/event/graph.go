@@ -1,6 +1,10 @@
 package event
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/tfspan/tfspan/convert/internal/record"
+)
 
 var graphPatterns = []corePattern{
 	{"vertex ", vertexLine},
@@ -79,20 +83,29 @@ func evalTreeLine(l *line, text string) Event {
 	return nil
 }
 
-// evalError reads an error of a release before 0.14, which every enclosing
-// evaluation step logs again.
+// CutEvalError splits an error of a release before 0.14 around its ", err: ".
+// Of a list of errors it gives the first. An early exit is no error.
 //
 //	<root>: eval: *terraform.EvalApplyPost, err: rpc error: code = Unavailable
-func evalError(l *line, text string) Event {
-	_, message, ok := strings.Cut(text, ", err: ")
-	if !ok || message == "early exit" || strings.HasSuffix(message, "Errors: []") {
-		return nil
+func CutEvalError(rec *record.Record) (step, message string, ok bool) {
+	if rec.Level != record.Error {
+		return "", "", false
+	}
+	step, message, ok = strings.Cut(rec.Head(), ", err: ")
+	if !ok || !strings.Contains(step, "eval: ") || message == "early exit" || strings.HasSuffix(message, "Errors: []") {
+		return "", "", false
 	}
 	// 1 error(s) occurred:
 	// * aws_instance.web: Error launching source instance
-	if _, first, listed := strings.Cut(l.rec.Text, "\n* "); listed && strings.HasSuffix(message, "occurred:") {
+	if _, first, listed := strings.Cut(rec.Text, "\n* "); listed && strings.HasSuffix(message, "occurred:") {
 		message, _, _ = strings.Cut(first, "\n")
 	}
+	return step, message, true
+}
+
+// evalError reads the message of such an error, which every enclosing
+// evaluation step logs again.
+func evalError(l *line, message string) Event {
 	failure := &Failure{Pos: l.Pos, Precedes: true}
 	if node, rest := l.resource(message); node != nil && strings.HasPrefix(rest, ": ") {
 		failure.Node, message = node, rest[len(": "):]

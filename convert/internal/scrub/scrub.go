@@ -126,12 +126,13 @@ func (s *Scrubber) coreLine(l *Line, rec *record.Record) {
 	}
 	mayGoOn := rec.Cut && rec.JSON == "" && text == rec.Text && !event.StartsRun(text)
 	message, ok := s.rewrite(coreForms, text, mayGoOn)
+	step, problem, isEvalError := event.CutEvalError(rec)
 	switch {
 	case ok || rec.Level == record.Trace && !isRequestLine(text):
 	case isRequestLine(text):
 		message, _ = s.rewrite(retryForms, text, false)
-	case rec.Level == record.Error && strings.Contains(text, "eval: "):
-		message = s.evalError(rec)
+	case isEvalError:
+		message, _ = s.rewrite(evalErrorForms, step+", err: "+problem, false)
 	default:
 		message, _ = s.rewrite(nameFirstForms, text, false)
 	}
@@ -141,24 +142,6 @@ func (s *Scrubber) coreLine(l *Line, rec *record.Record) {
 // GET https://registry.terraform.io/v1/providers/hashicorp/aws/versions
 func isRequestLine(text string) bool {
 	return strings.Contains(text[:min(len(text), len("UNLOCK http"))], " http")
-}
-
-// evalError takes an error of a release before 0.14.
-//
-//	<root>: eval: *terraform.EvalApplyPost, err: 1 error(s) occurred:
-//	* aws_instance.web: Error launching source instance
-func (s *Scrubber) evalError(rec *record.Record) string {
-	text := rec.Head()
-	before, problem, _ := strings.Cut(text, ", err: ")
-	if problem == "early exit" || strings.HasSuffix(problem, "Errors: []") {
-		return ""
-	}
-	if _, first, listed := strings.Cut(rec.Text, "\n* "); listed && strings.HasSuffix(problem, "occurred:") {
-		first, _, _ = strings.Cut(first, "\n")
-		text = before + ", err: " + first
-	}
-	message, _ := s.rewrite(evalErrorForms, text, false)
-	return message
 }
 
 func (s *Scrubber) backendLine(l *Line, rec *record.Record) {
